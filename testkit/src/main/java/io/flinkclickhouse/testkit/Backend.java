@@ -1,0 +1,9 @@
+package io.flinkclickhouse.testkit;
+
+/** One way of having a ClickHouse. It is running when it is handed out. */
+interface Backend {
+    Address address();
+
+    /** Ends the server and removes its data, if it is ours. */
+    void close();
+}

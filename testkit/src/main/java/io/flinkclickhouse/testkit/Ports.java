@@ -1,0 +1,39 @@
+package io.flinkclickhouse.testkit;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Free loopback ports for servers that must come back on the same ones. */
+final class Ports {
+    // Below the ephemeral ranges of Linux and macOS: while a server is down, no outgoing
+    // connection can take its port.
+    private static final int FIRST = 12_000;
+    private static final int END = 32_000;
+    private static final int ATTEMPTS = 200;
+    private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
+
+    private Ports() {}
+
+    static int free() {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            int port = ThreadLocalRandom.current().nextInt(FIRST, END);
+            if (HANDED_OUT.add(port) && canBind(port)) {
+                return port;
+            }
+        }
+        throw new IllegalStateException("Found no free loopback port from " + FIRST + " to " + END);
+    }
+
+    private static boolean canBind(int port) {
+        try (ServerSocket socket =
+                new ServerSocket(port, 1, InetAddress.getByName(Address.LOOPBACK))) {
+            return socket.isBound();
+        } catch (IOException taken) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+<clickhouse>
+  <profiles>
+    <default/>
+  </profiles>
+  <quotas>
+    <default/>
+  </quotas>
+  <users>
+    <default>
+      <password></password>
+      <networks>
+        <ip>127.0.0.1</ip>
+      </networks>
+      <profile>default</profile>
+      <quota>default</quota>
+      <access_management>1</access_management>
+      <named_collection_control>1</named_collection_control>
+    </default>
+  </users>
+</clickhouse>
