@@ -24,11 +24,12 @@ public final class ClickHouseServer implements AutoCloseable {
     }
 
     /**
-     * The one server of this JVM, which ends with it. It cannot be killed; closing does nothing.
+     * The one server of this JVM: the one in CLICKHOUSE_URL, else a container where Docker answers,
+     * else the embedded build. It cannot be killed, and closing does nothing.
      */
     public static synchronized ClickHouseServer shared() {
         if (sharedServer == null) {
-            Backend backend = builder().startEmbedded();
+            Backend backend = Backends.choose(System.getenv(), () -> builder().startEmbedded());
             Runtime.getRuntime().addShutdownHook(new Thread(backend::close, "clickhouse-stop"));
             sharedServer = new ClickHouseServer(backend, true);
         }

@@ -29,8 +29,7 @@ final class Ports {
     }
 
     private static boolean canBind(int port) {
-        try (ServerSocket socket =
-                new ServerSocket(port, 1, InetAddress.getByName(Address.LOOPBACK))) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
             return socket.isBound();
         } catch (IOException taken) {
             return false;
