@@ -1,0 +1,152 @@
+package io.flinkclickhouse.transport;
+
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.TimeUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Turns whatever a call threw into a {@link TransportException}. */
+final class Failures {
+    private static final Pattern CERTIFICATE_ALERT =
+            Pattern.compile(
+                    "alert: (bad_certificate|certificate_\\w+|unknown_ca|handshake_failure|protocol_version)");
+
+    /** A shorter secret turns up in any text by chance, and masking it there would betray it. */
+    private static final int SHORTEST_MASKED_SECRET = 8;
+
+    private final ConnectionSettings settings;
+    private final Endpoint endpoint;
+
+    Failures(ConnectionSettings settings, Endpoint endpoint) {
+        this.settings = settings;
+        this.endpoint = endpoint;
+    }
+
+    /**
+     * Sorts a failure.
+     *
+     * @param writes whether the call can change anything on the server
+     * @param connection the connection that it used
+     */
+    TransportException sort(Exception failure, boolean writes, Connection connection) {
+        if (failure instanceof TransportException) {
+            return (TransportException) failure;
+        }
+        String text = masked(String.valueOf(failure.getMessage()));
+        if (failure instanceof ServerError) {
+            return ServerErrors.sort(endpoint, ((ServerError) failure).code(), text, writes);
+        }
+        if (failure instanceof Refusal) {
+            return permanent(text, null);
+        }
+        String tlsProblem = tlsProblem(failure);
+        if (tlsProblem != null) {
+            return permanent(tlsProblem, failure);
+        }
+        boolean unknown = writes && connection.mayHaveArrived();
+        return new TransportException(
+                unknown ? FailureKind.OUTCOME_UNKNOWN : FailureKind.PASSING,
+                "The call to ClickHouse at "
+                        + endpoint
+                        + " failed: "
+                        + describe(failure, connection.watch())
+                        + (unknown ? " The server may have carried it out." : ""),
+                failure);
+    }
+
+    TransportException permanent(String reason, @Nullable Throwable cause) {
+        return new TransportException(
+                FailureKind.PERMANENT,
+                "ClickHouse at " + endpoint + " cannot be used: " + reason,
+                cause);
+    }
+
+    private String describe(Exception failure, Watch watch) {
+        if (Thread.currentThread().isInterrupted()) {
+            return "the thread was interrupted.";
+        }
+        if (watch.hasExpired() || has(failure, SocketTimeoutException.class)) {
+            return "it timed out ('connect-timeout' is "
+                    + TimeUtils.formatWithHighestUnit(settings.connectTimeout())
+                    + ", 'socket-timeout' is "
+                    + TimeUtils.formatWithHighestUnit(settings.socketTimeout())
+                    + ")."
+                    + portHint();
+        }
+        if (has(failure, UnknownHostException.class)) {
+            return "the host name is unknown. Check the 'url'.";
+        }
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return masked(root.toString())
+                + ". Check that the server is running and that the 'url' names its "
+                + settings.scheme().prefix()
+                + " port."
+                + portHint();
+    }
+
+    private String portHint() {
+        for (Scheme scheme : Scheme.values()) {
+            if (scheme != settings.scheme() && scheme.defaultPort() == endpoint.port()) {
+                return " Port "
+                        + endpoint.port()
+                        + " is usually the one for "
+                        + scheme.prefix()
+                        + ".";
+            }
+        }
+        return "";
+    }
+
+    /** Returns null for a TLS error that is merely a broken connection. */
+    private @Nullable String tlsProblem(Exception failure) {
+        SSLException tls = ExceptionUtils.findThrowable(failure, SSLException.class).orElse(null);
+        if (tls == null) {
+            return null;
+        }
+        String text = String.valueOf(tls.getMessage());
+        if (has(failure, CertificateException.class) || tls instanceof SSLPeerUnverifiedException) {
+            return "its TLS certificate was not accepted ("
+                    + text
+                    + "). Give its issuer as"
+                    + " 'ssl.ca-certificate', and use a host name that the certificate lists.";
+        }
+        if (text.contains("nrecognized SSL message") || text.contains("plaintext connection")) {
+            return "that port does not speak TLS. Use the secure port (8443 for https://, 9440 for"
+                    + " tcps://), or begin the 'url' with http:// or tcp://.";
+        }
+        if (CERTIFICATE_ALERT.matcher(text).find()) {
+            return "it refused the TLS handshake ("
+                    + text
+                    + "). If it asks for a client"
+                    + " certificate, give one that it trusts as 'ssl.certificate' and 'ssl.key'.";
+        }
+        return null;
+    }
+
+    /** The server and proxies are not known to echo secrets; this is in case one does. */
+    private String masked(String text) {
+        String result = text;
+        ClientProperties properties = settings.properties();
+        for (String secret :
+                Arrays.asList(
+                        settings.password(), properties.bearerToken, properties.proxyPassword)) {
+            if (secret != null && secret.length() >= SHORTEST_MASKED_SECRET) {
+                result = result.replace(secret, "******");
+            }
+        }
+        return result;
+    }
+
+    private static boolean has(Throwable failure, Class<? extends Throwable> type) {
+        return ExceptionUtils.findThrowable(failure, type).isPresent();
+    }
+}

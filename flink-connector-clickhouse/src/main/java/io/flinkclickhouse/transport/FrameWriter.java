@@ -1,0 +1,92 @@
+package io.flinkclickhouse.transport;
+
+import io.airlift.compress.Compressor;
+import io.airlift.compress.lz4.Lz4Compressor;
+import io.airlift.compress.zstd.ZstdCompressor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes ClickHouse's compressed frames: a checksum of all that follows, a method byte, the frame's
+ * size without the checksum, the size of the plain bytes, and the data.
+ *
+ * <p>The codecs are pure Java, since JNI libraries do not survive relocation into the shaded jar.
+ */
+final class FrameWriter {
+    static final int CHECKSUM_BYTES = 16;
+    static final int HEADER_BYTES = 9;
+    static final int DATA_OFFSET = CHECKSUM_BYTES + HEADER_BYTES;
+    static final byte METHOD_NONE = 0x02;
+    static final byte METHOD_LZ4 = (byte) 0x82;
+    static final byte METHOD_ZSTD = (byte) 0x90;
+
+    /** Keeps each array below the size at which G1 gives it regions of its own. */
+    private static final int PLAIN_BYTES_PER_FRAME = 256 * 1024;
+
+    private final byte method;
+    private final @Nullable Compressor compressor;
+    private final byte[] frame;
+
+    private FrameWriter(Compression compression, int largest) {
+        if (compression == Compression.NONE) {
+            method = METHOD_NONE;
+            compressor = null;
+        } else if (compression == Compression.ZSTD) {
+            method = METHOD_ZSTD;
+            compressor = new ZstdCompressor();
+        } else {
+            method = METHOD_LZ4;
+            compressor = new Lz4Compressor();
+        }
+        frame =
+                new byte
+                        [DATA_OFFSET
+                                + (compressor == null
+                                        ? largest
+                                        : compressor.maxCompressedLength(largest))];
+    }
+
+    /** Returns the frames for {@code size} bytes, which are spread over the buffers. */
+    static List<ByteBuffer> write(List<ByteBuffer> buffers, long size, Compression compression) {
+        byte[] plain = new byte[(int) Math.min(size, PLAIN_BYTES_PER_FRAME)];
+        FrameWriter writer = new FrameWriter(compression, plain.length);
+        List<ByteBuffer> frames = new ArrayList<>();
+        int filled = 0;
+        for (ByteBuffer original : buffers) {
+            ByteBuffer buffer = original.duplicate();
+            while (buffer.hasRemaining()) {
+                int length = Math.min(buffer.remaining(), plain.length - filled);
+                buffer.get(plain, filled, length);
+                filled += length;
+                if (filled == plain.length) {
+                    frames.add(writer.frame(plain, filled));
+                    filled = 0;
+                }
+            }
+        }
+        if (filled > 0) {
+            frames.add(writer.frame(plain, filled));
+        }
+        return frames;
+    }
+
+    private ByteBuffer frame(byte[] plain, int length) {
+        int packed = length;
+        if (compressor == null) {
+            System.arraycopy(plain, 0, frame, DATA_OFFSET, length);
+        } else {
+            packed =
+                    compressor.compress(
+                            plain, 0, length, frame, DATA_OFFSET, frame.length - DATA_OFFSET);
+        }
+        ByteBuffer head = ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN);
+        head.position(CHECKSUM_BYTES).put(method).putInt(HEADER_BYTES + packed).putInt(length);
+        long[] checksum = CityHash128.of(frame, CHECKSUM_BYTES, HEADER_BYTES + packed);
+        head.putLong(0, checksum[0]).putLong(Long.BYTES, checksum[1]);
+        return ByteBuffer.wrap(Arrays.copyOf(frame, DATA_OFFSET + packed));
+    }
+}

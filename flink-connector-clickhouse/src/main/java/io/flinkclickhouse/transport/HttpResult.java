@@ -1,0 +1,110 @@
+package io.flinkclickhouse.transport;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The body of a result over HTTP, which may end in an error message although its status was 200.
+ *
+ * <p>The server may put that message in the middle of a block. So that none of it is ever taken for
+ * values, the last bytes that arrived are held back until more follow or the body ends in order.
+ */
+final class HttpResult extends ChunkedInput implements Connection.Blocks {
+    /** The server cuts its message at 16 KiB. */
+    private static final int HELD_BACK_BYTES = 20 * 1024;
+
+    private static final Pattern MESSAGE =
+            Pattern.compile(
+                    "Code: (\\d{1,9})\\. (.*?)(?:\\s+\\d+ \\w+\r\n__exception__\r\n)?\\z",
+                    Pattern.DOTALL);
+    private static final String MARKER = "__exception__\r\n";
+    private static final byte[] OLD_MARKER = "Code: ".getBytes(StandardCharsets.US_ASCII);
+
+    private final InputStream body;
+    private final Watch watch;
+    private int filled;
+    private boolean ended;
+
+    HttpResult(InputStream body, Watch watch) {
+        this.body = body;
+        this.watch = watch;
+        chunk = new byte[4 * HELD_BACK_BYTES];
+    }
+
+    @Override
+    public @Nullable InputStream next() throws IOException {
+        if (!hasMore()) {
+            return null;
+        }
+        // Servers before 24.11 write the message between blocks, and then end the body in order.
+        int end = Math.min(filled, position + OLD_MARKER.length);
+        if (Arrays.equals(chunk, position, end, OLD_MARKER, 0, OLD_MARKER.length)) {
+            ServerError error = parse(position);
+            if (error != null) {
+                throw error;
+            }
+        }
+        return this;
+    }
+
+    @Override
+    boolean refill() throws IOException {
+        if (ended) {
+            return false;
+        }
+        filled -= limit;
+        System.arraycopy(chunk, limit, chunk, 0, filled);
+        position = 0;
+        limit = 0;
+        try {
+            while (!ended && filled < 3 * HELD_BACK_BYTES) {
+                int count = watch.read(body, chunk, filled, chunk.length - filled);
+                ended = count < 0;
+                filled += Math.max(count, 0);
+            }
+        } catch (IOException | RuntimeException e) {
+            ServerError error = trailingError();
+            throw error != null ? error : new IOException(e);
+        }
+        limit = ended ? filled : filled - HELD_BACK_BYTES;
+        if (ended) {
+            finish();
+        }
+        return true;
+    }
+
+    private void finish() throws IOException {
+        // A proxy that buffers replies may end in order what the server broke off.
+        int from = Math.max(0, filled - MARKER.length());
+        if (latin1(from).equals(MARKER)) {
+            ServerError error = trailingError();
+            if (error != null) {
+                throw error;
+            }
+        }
+        body.close();
+    }
+
+    private @Nullable ServerError trailingError() {
+        int from = Math.max(0, filled - HELD_BACK_BYTES);
+        int marker = latin1(from).indexOf(MARKER);
+        return marker < 0 ? null : parse(from + marker);
+    }
+
+    private @Nullable ServerError parse(int from) {
+        Matcher message =
+                MESSAGE.matcher(new String(chunk, from, filled - from, StandardCharsets.UTF_8));
+        return message.find()
+                ? HttpErrors.serverError(Integer.parseInt(message.group(1)), message.group(2))
+                : null;
+    }
+
+    private String latin1(int from) {
+        return new String(chunk, from, filled - from, StandardCharsets.ISO_8859_1);
+    }
+}

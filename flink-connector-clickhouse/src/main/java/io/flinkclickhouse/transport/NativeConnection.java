@@ -1,0 +1,149 @@
+package io.flinkclickhouse.transport;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A connection over ClickHouse's native protocol. */
+final class NativeConnection implements Connection {
+    /** A connection that was idle for longer is tested before use. */
+    private static final long TRUSTED_IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private final ConnectionSettings settings;
+    private final Endpoint endpoint;
+    private final Watch watch;
+    private volatile Socket socket = new Socket();
+    private volatile boolean aborted;
+    private @Nullable Session session;
+    private long lastUsed;
+    private boolean mayHaveArrived;
+
+    NativeConnection(ConnectionSettings settings, Endpoint endpoint) {
+        this.settings = settings;
+        this.endpoint = endpoint;
+        this.watch = new Watch(settings);
+    }
+
+    @Override
+    public Watch watch() {
+        return watch;
+    }
+
+    @Override
+    public void prepare() throws IOException {
+        mayHaveArrived = false;
+        if (session == null
+                || (System.nanoTime() - lastUsed > TRUSTED_IDLE_NANOS && !session.isAlive())) {
+            connect();
+            NativeSocket streams = new NativeSocket(socket, settings, endpoint, watch);
+            session = new Session(streams, ClientName.of(settings.clientName()));
+            session.requests.hello(
+                    settings.username(), settings.password(), settings.properties().bearerToken);
+            session.replies.hello();
+        }
+        lastUsed = System.nanoTime();
+    }
+
+    @Override
+    public void execute(Statement statement, ServerProfile server) throws IOException {
+        Session open = Objects.requireNonNull(session);
+        mayHaveArrived = true;
+        open.requests.query(statement, server, false);
+        open.replies.end(false);
+    }
+
+    @Override
+    public Blocks query(Statement statement, ServerProfile server, Compression compression)
+            throws IOException {
+        Session open = Objects.requireNonNull(session);
+        boolean compressed = compression != Compression.NONE;
+        open.requests.query(
+                compressed ? server.preferring(compression, statement) : statement,
+                server,
+                compressed);
+        return () -> open.replies.nextRows(compressed);
+    }
+
+    @Override
+    public void insert(Statement statement, ServerProfile server, Payload payload)
+            throws IOException {
+        Session open = Objects.requireNonNull(session);
+        Statement insert = statement.withSql(statement.sql() + " FORMAT Native");
+        if ("1".equals(statement.settings().get("input_format_null_as_default"))) {
+            // For a NULL in a Data packet the server stores a zero, not the column's DEFAULT.
+            Payload plain =
+                    payload.isFramed()
+                            ? Payload.plain(List.of(ByteBuffer.wrap(payload.toPlainBytes())))
+                            : payload;
+            open.requests.queryWithBlock(insert, server, plain, () -> mayHaveArrived = true);
+            open.replies.end(false);
+            return;
+        }
+        open.requests.query(insert, server, payload.isFramed());
+        open.replies.insertHeader(payload.isFramed());
+        open.requests.block(payload, () -> mayHaveArrived = true);
+        open.replies.end(payload.isFramed());
+    }
+
+    @Override
+    public boolean mayHaveArrived() {
+        return mayHaveArrived;
+    }
+
+    @Override
+    public void abort() {
+        aborted = true;
+        IOUtils.closeQuietly(socket);
+    }
+
+    /** Tries each address of the host, as a name often has one for IPv6 that nothing listens on. */
+    private void connect() throws IOException {
+        IOException failure = new UnknownHostException(endpoint.host());
+        for (InetAddress address : InetAddress.getAllByName(endpoint.host())) {
+            IOUtils.closeQuietly(socket);
+            socket = new Socket();
+            if (aborted) {
+                abort();
+            }
+            watch.beginRequest();
+            try {
+                socket.connect(
+                        new InetSocketAddress(address, endpoint.port()),
+                        (int) settings.connectTimeout().toMillis());
+                return;
+            } catch (IOException e) {
+                failure = e;
+            }
+        }
+        throw failure;
+    }
+
+    /** What lasts as long as one socket. */
+    private static final class Session {
+        final NativeRequests requests;
+        final NativeReplies replies;
+
+        Session(NativeSocket socket, String clientName) {
+            requests = new NativeRequests(socket.out, clientName);
+            replies = new NativeReplies(socket.in);
+        }
+
+        boolean isAlive() {
+            try {
+                requests.ping();
+                replies.pong();
+                return true;
+            } catch (IOException e) {
+                return false;
+            }
+        }
+    }
+}

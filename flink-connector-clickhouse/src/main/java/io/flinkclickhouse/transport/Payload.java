@@ -1,0 +1,110 @@
+package io.flinkclickhouse.transport;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+
+/** The finished bytes of one Native block, plain or in ClickHouse's compressed frames. */
+@Internal
+public final class Payload {
+    private final List<ByteBuffer> buffers;
+    private final boolean framed;
+    private final long size;
+
+    private Payload(List<ByteBuffer> buffers, boolean framed) {
+        this.buffers = buffers;
+        this.framed = framed;
+        this.size = buffers.stream().mapToLong(ByteBuffer::remaining).sum();
+    }
+
+    /** Wraps heap buffers without copying them; their bytes must not change while it is in use. */
+    public static Payload plain(List<ByteBuffer> buffers) {
+        List<ByteBuffer> views = new ArrayList<>(buffers.size());
+        for (ByteBuffer buffer : buffers) {
+            if (!buffer.hasArray()) {
+                throw new IllegalArgumentException("A payload needs writable heap buffers.");
+            }
+            views.add(buffer.duplicate());
+        }
+        return new Payload(views, false);
+    }
+
+    /** Wraps what {@link #frames()} returned, without copying it. */
+    public static Payload ofFrames(byte[] frames) {
+        return new Payload(List.of(ByteBuffer.wrap(frames)), true);
+    }
+
+    /**
+     * Returns the block in frames, which share no memory with it. Returns this payload if it is in
+     * frames already or if the compression is {@link Compression#NONE}.
+     */
+    public Payload compress(Compression compression) {
+        if (framed || compression == Compression.NONE) {
+            return this;
+        }
+        return new Payload(FrameWriter.write(buffers, size, compression), true);
+    }
+
+    /** Returns the checksummed frames. Those of a plain payload hold its bytes uncompressed. */
+    public byte[] frames() {
+        return join(framed ? buffers : FrameWriter.write(buffers, size, Compression.NONE));
+    }
+
+    /**
+     * Returns the block's own bytes.
+     *
+     * @throws UncheckedIOException if a frame is damaged
+     */
+    public byte[] toPlainBytes() {
+        byte[] bytes = join(buffers);
+        if (!framed) {
+            return bytes;
+        }
+        try {
+            return new FrameReader(new ByteArrayInputStream(bytes)).readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns the number of bytes that go on the wire. */
+    public long size() {
+        return size;
+    }
+
+    boolean isFramed() {
+        return framed;
+    }
+
+    /**
+     * Writes the bytes, and runs {@code beforeLastByte} while the server still cannot have the
+     * whole block, and so cannot have stored any of it.
+     */
+    void writeTo(OutputStream out, Runnable beforeLastByte) throws IOException {
+        long left = size;
+        for (ByteBuffer buffer : buffers) {
+            int from = buffer.arrayOffset() + buffer.position();
+            int length = buffer.remaining();
+            left -= length;
+            if (left > 0 || length == 0) {
+                out.write(buffer.array(), from, length);
+            } else {
+                out.write(buffer.array(), from, length - 1);
+                beforeLastByte.run();
+                out.write(buffer.array(), from + length - 1, 1);
+            }
+        }
+    }
+
+    private static byte[] join(List<ByteBuffer> buffers) {
+        long size = buffers.stream().mapToLong(ByteBuffer::remaining).sum();
+        ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(size));
+        buffers.forEach(buffer -> all.put(buffer.duplicate()));
+        return all.array();
+    }
+}

@@ -1,0 +1,120 @@
+package io.flinkclickhouse.transport;
+
+import io.flinkclickhouse.sql.Sql;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What one server says about itself and the user's session. */
+final class ServerProfile {
+    private static final int OLDEST_MAJOR = 24;
+    private static final int OLDEST_MINOR = 8;
+    private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})\\b");
+    private static final String CODEC_SETTING = "network_compression_method";
+
+    /** Stands in until the server has been asked. */
+    static final ServerProfile UNKNOWN =
+            new ServerProfile(PinnedSettings.PROBING.keySet(), false, "");
+
+    private final Set<String> settingNames;
+    private final boolean mayChooseCodec;
+    private final String codec;
+
+    private ServerProfile(Set<String> settingNames, boolean mayChooseCodec, String codec) {
+        this.settingNames = settingNames;
+        this.mayChooseCodec = mayChooseCodec;
+        this.codec = codec;
+    }
+
+    /** Asks the server, and refuses it if it is too old. */
+    static ServerProfile read(Connection connection) throws IOException {
+        String isCodec = "name = " + Sql.literal(CODEC_SETTING);
+        String sql =
+                "SELECT toString(version()), arrayStringConcat(groupArray(name), ' '),"
+                        + " toString(anyIf(readonly, "
+                        + isCodec
+                        + ")), anyIf(value, "
+                        + isCodec
+                        + ") FROM system.settings";
+        List<String> row = onlyRow(connection, sql, 4);
+        checkVersion(row.get(0));
+        return new ServerProfile(
+                Set.copyOf(Arrays.asList(row.get(1).split(" ", -1))),
+                row.get(2).equals("0"),
+                row.get(3));
+    }
+
+    static void checkVersion(String version) throws Refusal {
+        Matcher parts = VERSION.matcher(version);
+        if (!parts.lookingAt()) {
+            throw notClickHouse();
+        }
+        int major = Integer.parseInt(parts.group(1));
+        if (major < OLDEST_MAJOR
+                || (major == OLDEST_MAJOR && Integer.parseInt(parts.group(2)) < OLDEST_MINOR)) {
+            throw tooOld(version);
+        }
+    }
+
+    private static Refusal tooOld(String version) {
+        return new Refusal(
+                "its version is "
+                        + version
+                        + ", and the connector needs "
+                        + OLDEST_MAJOR
+                        + "."
+                        + OLDEST_MINOR
+                        + " or later. Upgrade the server.");
+    }
+
+    boolean hasSetting(String name) {
+        return settingNames.contains(name);
+    }
+
+    /** Returns whether results can be had in this compression. */
+    boolean offers(Compression compression) {
+        return mayChooseCodec || codec.equalsIgnoreCase(compression.name());
+    }
+
+    /** Asks for results in this compression, if the user may. */
+    Statement preferring(Compression compression, Statement statement) {
+        return mayChooseCodec
+                ? statement.withSetting(CODEC_SETTING, compression.name())
+                : statement;
+    }
+
+    /** Returns the statement with all the settings to send. Only the user's may be unknown here. */
+    Statement complete(Statement statement, Map<String, String> pinned, Map<String, String> users) {
+        Map<String, String> ours = new TreeMap<>(PinnedSettings.join(pinned, statement.settings()));
+        ours.keySet().retainAll(settingNames);
+        return statement.withOnlySettings(PinnedSettings.join(users, ours));
+    }
+
+    private static List<String> onlyRow(Connection connection, String sql, int columns)
+            throws IOException {
+        Statement statement = Statement.of(sql).withOnlySettings(PinnedSettings.PROBING);
+        List<List<String>> rows;
+        try {
+            rows = connection.queryText(statement, UNKNOWN);
+        } catch (ServerError e) {
+            if (e.code() == ServerErrors.UNKNOWN_SETTING) {
+                throw tooOld("from before 2021");
+            }
+            throw e;
+        }
+        if (rows.size() != 1 || rows.get(0).size() != columns) {
+            throw notClickHouse();
+        }
+        return rows.get(0);
+    }
+
+    static Refusal notClickHouse() {
+        return new Refusal(
+                "what answers there is not ClickHouse. Check the host and port in the 'url'.");
+    }
+}

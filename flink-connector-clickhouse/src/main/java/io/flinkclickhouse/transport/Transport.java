@@ -1,0 +1,36 @@
+package io.flinkclickhouse.transport;
+
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * The way to one server. Thread-safe: calls that overlap use connections of their own. It connects
+ * when first used and never retries. Every failure is a {@link TransportException}, and a call ends
+ * promptly when its thread is interrupted. Statements must name their database: the session selects
+ * none, since it may be yet to be created.
+ */
+@Internal
+public interface Transport extends AutoCloseable {
+    static Transport open(ConnectionSettings settings, Endpoint endpoint) {
+        return new PooledTransport(settings, endpoint);
+    }
+
+    Endpoint endpoint();
+
+    /** Runs a statement whose result, if it has one, is of no interest. */
+    void execute(Statement statement) throws IOException;
+
+    /** Returns the rows of a query whose columns are all plain Strings. */
+    List<List<String>> queryText(Statement statement) throws IOException;
+
+    /** Starts a query. The caller closes the result. */
+    ResultStream query(Statement statement) throws IOException;
+
+    /** Stores one block. The statement is {@code INSERT INTO t (columns)}, without a format. */
+    void insert(Statement statement, Payload payload) throws IOException;
+
+    /** Aborts the calls in progress and closes all connections. */
+    @Override
+    void close();
+}

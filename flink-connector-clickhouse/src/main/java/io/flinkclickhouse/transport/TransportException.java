@@ -1,0 +1,76 @@
+package io.flinkclickhouse.transport;
+
+import java.io.IOException;
+import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
+
+/** A failed call, sorted by what can be done about it. */
+@Internal
+public final class TransportException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    private final FailureKind kind;
+    private final int code;
+    private final Blame blame;
+
+    /** What the server holds against the call, where a caller can act on that. */
+    enum Blame {
+        OTHER,
+        PARTITIONS,
+        VIEW,
+        ROW,
+        ACCESS,
+        SETTING
+    }
+
+    TransportException(FailureKind kind, String message, @Nullable Throwable cause) {
+        this(kind, 0, Blame.OTHER, message, cause);
+    }
+
+    TransportException(
+            FailureKind kind, int code, Blame blame, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.kind = kind;
+        this.code = code;
+        this.blame = blame;
+    }
+
+    public FailureKind kind() {
+        return kind;
+    }
+
+    /** Returns the server's error code, or 0 if the server gave none. */
+    public int code() {
+        return code;
+    }
+
+    /** Returns whether the block spans more partitions than the server takes in one insert. */
+    public boolean isTooManyPartitions() {
+        return blame == Blame.PARTITIONS;
+    }
+
+    /** Returns whether a materialized view failed; the table itself may hold the rows. */
+    public boolean isViewFailure() {
+        return blame == Blame.VIEW;
+    }
+
+    /** Returns whether the values of some row are to blame; never a view or an outage. */
+    public boolean isRowRejection() {
+        return blame == Blame.ROW;
+    }
+
+    /** Returns whether the user lacks a grant. A wrong password is not that. */
+    public boolean isAccessDenied() {
+        return blame == Blame.ACCESS;
+    }
+
+    /** Returns whether a setting is unknown, or one that the user may not change. */
+    public boolean isSettingRefused() {
+        return blame == Blame.SETTING;
+    }
+
+    /** Returns the same failure under another kind and message. */
+    TransportException restate(FailureKind newKind, String message) {
+        return new TransportException(newKind, code, blame, message, getCause());
+    }
+}
