@@ -22,6 +22,8 @@
   <modules>
     <module>testkit</module>
     <module>flink-connector-clickhouse</module>
+    <module>flink-sql-connector-clickhouse</module>
+    <module>e2e-tests/flink</module>
   </modules>
 
   <properties>

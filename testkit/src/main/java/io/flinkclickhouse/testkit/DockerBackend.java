@@ -5,7 +5,6 @@ import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports.Binding;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.UUID;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
@@ -20,10 +19,8 @@ final class DockerBackend implements Backend {
     private final Address address;
 
     DockerBackend() {
-        // The image lets no one in from outside the container without a password.
-        String password = UUID.randomUUID().toString();
-        container.addEnv("CLICKHOUSE_PASSWORD", password);
-        container.addEnv("CLICKHOUSE_DEFAULT_ACCESS_MANAGEMENT", "1");
+        // Leaves the default user without a password, as the embedded build has it.
+        container.addEnv("CLICKHOUSE_SKIP_USER_SETUP", "1");
         container.addExposedPorts(HTTP_PORT, TCP_PORT);
         container.withCreateContainerCmdModifier(
                 create ->
@@ -33,13 +30,8 @@ final class DockerBackend implements Backend {
                 Wait.forHttp("/ping").forPort(HTTP_PORT).withStartupTimeout(Duration.ofMinutes(3)));
         container.start();
         address =
-                new Address(
-                        false,
-                        Address.LOOPBACK,
-                        container.getMappedPort(HTTP_PORT),
-                        container.getMappedPort(TCP_PORT),
-                        "default",
-                        password);
+                Address.onLoopback(
+                        container.getMappedPort(HTTP_PORT), container.getMappedPort(TCP_PORT));
     }
 
     static boolean engineAnswers() {

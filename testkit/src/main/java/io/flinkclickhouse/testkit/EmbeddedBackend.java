@@ -7,7 +7,6 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -114,7 +113,7 @@ final class EmbeddedBackend implements Backend {
     private Process launch(Path library) throws IOException {
         ProcessBuilder builder =
                 new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        ChildJvm.java(),
                         "-Xmx32m",
                         "-Xss16m",
                         "-XX:TieredStopAtLevel=1",
@@ -122,9 +121,9 @@ final class EmbeddedBackend implements Backend {
                         "-XX:-UsePerfData",
                         "-Djna.tmpdir=" + directory,
                         "-cp",
-                        locationOf(EmbeddedMain.class)
+                        ChildJvm.locationOf(EmbeddedMain.class)
                                 + File.pathSeparator
-                                + locationOf(Native.class),
+                                + ChildJvm.locationOf(Native.class),
                         EmbeddedMain.class.getName(),
                         library.toString(),
                         directory.toString(),
@@ -168,13 +167,5 @@ final class EmbeddedBackend implements Backend {
 
     private Path log() {
         return directory.resolve("server.log");
-    }
-
-    private static Path locationOf(Class<?> type) {
-        try {
-            return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
-        } catch (URISyntaxException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }

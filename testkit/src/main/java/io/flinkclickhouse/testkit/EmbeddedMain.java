@@ -19,8 +19,11 @@ final class EmbeddedMain {
     private EmbeddedMain() {}
 
     public static void main(String[] args) {
+        NativeLibrary libc = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME);
+        // Ctrl-C in the terminal is for the parent, which may well go on.
+        libc.getFunction("setsid").invokeInt(new Object[0]);
         // The JVM's own exit runs ClickHouse's static destructors under its live threads.
-        Function exit = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("_exit");
+        Function exit = libc.getFunction("_exit");
         Thread watcher =
                 new Thread(
                         () -> {

@@ -120,7 +120,7 @@ class ClickHouseServerTest {
     void theServerAndItsDataGoWhenItsParentIsKilled(@TempDir Path temp) throws IOException {
         Process parent =
                 new ProcessBuilder(
-                                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                                ChildJvm.java(),
                                 "-Djava.io.tmpdir=" + temp,
                                 "-cp",
                                 System.getProperty("java.class.path"),
