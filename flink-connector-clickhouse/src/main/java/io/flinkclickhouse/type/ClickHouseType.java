@@ -38,8 +38,6 @@ public final class ClickHouseType implements Serializable {
     // Set only by the factory of the kinds that have them.
     private List<String> fieldNames = List.of();
     private Map<String, Integer> enumValues = Map.of();
-    private List<String> skippedPaths = List.of();
-    private List<String> skippedPatterns = List.of();
     private int width;
     private int precision;
     private int scale;
@@ -171,15 +169,9 @@ public final class ClickHouseType implements Serializable {
         return type;
     }
 
-    static ClickHouseType json(
-            String arguments,
-            Map<String, ClickHouseType> typedPaths,
-            List<String> skippedPaths,
-            List<String> skippedPatterns) {
+    static ClickHouseType json(String arguments, Map<String, ClickHouseType> typedPaths) {
         ClickHouseType type = call(TypeKind.JSON, arguments, List.copyOf(typedPaths.values()));
         type.fieldNames = List.copyOf(typedPaths.keySet());
-        type.skippedPaths = List.copyOf(skippedPaths);
-        type.skippedPatterns = List.copyOf(skippedPatterns);
         return type;
     }
 
@@ -233,16 +225,6 @@ public final class ClickHouseType implements Serializable {
     /** An enum's codes by name, lowest code first. */
     public Map<String, Integer> enumValues() {
         return enumValues;
-    }
-
-    /** The paths that a JSON type declares with SKIP. */
-    public List<String> skippedPaths() {
-        return skippedPaths;
-    }
-
-    /** The patterns that a JSON type declares with SKIP REGEXP. */
-    public List<String> skippedPatterns() {
-        return skippedPatterns;
     }
 
     /** The bytes of one value, or 0 unless this is a scalar of fixed width. */

@@ -205,8 +205,6 @@ final class TypeParser {
         }
         int start = in.position();
         Map<String, ClickHouseType> typedPaths = new LinkedHashMap<>();
-        List<String> skippedPaths = new ArrayList<>();
-        List<String> skippedPatterns = new ArrayList<>();
         do {
             boolean quoted = in.atQuotedName();
             String path = path();
@@ -214,16 +212,11 @@ final class TypeParser {
                 setting(path);
             } else if (quoted || !path.equalsIgnoreCase("SKIP")) {
                 typedPaths.put(path, type());
-            } else {
-                String skipped = path();
-                if (in.peek() == '\'' && skipped.equalsIgnoreCase("REGEXP")) {
-                    skippedPatterns.add(in.literal());
-                } else {
-                    skippedPaths.add(skipped);
-                }
+            } else if (path().equalsIgnoreCase("REGEXP") && in.peek() == '\'') {
+                in.literal();
             }
         } while (in.accept(','));
-        return ClickHouseType.json(in.since(start), typedPaths, skippedPaths, skippedPatterns);
+        return ClickHouseType.json(in.since(start), typedPaths);
     }
 
     private String path() {

@@ -1,0 +1,125 @@
+package io.flinkclickhouse.codec;
+
+import static org.apache.flink.util.Preconditions.checkArgument;
+
+import io.flinkclickhouse.codec.column.Arena;
+import io.flinkclickhouse.codec.column.ColumnData;
+import io.flinkclickhouse.codec.column.JsonText;
+import io.flinkclickhouse.codec.column.NativeInput;
+import io.flinkclickhouse.codec.column.NativeOutput;
+import io.flinkclickhouse.type.ClickHouseType;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
+
+/** Named columns of equal length: what one insert sends. */
+@Internal
+public final class Block {
+
+    private final Map<String, Column> columns;
+    private final int rows;
+
+    Block(Map<String, Column> columns, int rows) {
+        this.columns = columns;
+        this.rows = rows;
+    }
+
+    /**
+     * Reads back the bytes of {@link #toNative()}.
+     *
+     * @throws IllegalArgumentException if they are anything else
+     */
+    public static Block parse(byte[] nativeBytes) {
+        NativeInput in = new NativeInput(nativeBytes);
+        try {
+            int count = in.readVarInt();
+            int rows = in.readVarInt();
+            Map<String, Column> columns = new LinkedHashMap<>();
+            for (int i = 0; i < count; i++) {
+                String name = in.readString();
+                ColumnData data =
+                        ColumnData.create(ClickHouseType.parse(in.readString()), new Arena());
+                data.read(in, rows);
+                columns.put(name, new Column(data));
+            }
+            checkArgument(in.remaining() == 0, "%s bytes follow its end", in.remaining());
+            return new Block(columns, rows);
+        } catch (BufferUnderflowException e) {
+            throw new IllegalArgumentException("A stored block is damaged: it ends early.", e);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("A stored block is damaged: " + e.getMessage(), e);
+        }
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public List<String> names() {
+        return List.copyOf(columns.keySet());
+    }
+
+    public Column column(String name) {
+        Column column = columns.get(name);
+        if (column == null) {
+            throw new IllegalArgumentException("No column " + name + " among " + names());
+        }
+        return column;
+    }
+
+    /** A block with one more column, after the others. No data is copied. */
+    public Block with(String name, Column column) {
+        int length = column.data().rows();
+        checkArgument(length == rows, "Column %s has %s rows, not %s", name, length, rows);
+        Map<String, Column> all = new LinkedHashMap<>(columns);
+        checkArgument(all.put(name, column) == null, "Column %s is there already", name);
+        return new Block(all, rows);
+    }
+
+    /** A copy of the first {@code count} of the given rows, in that order. */
+    public Block select(int[] rows, int count) {
+        Map<String, Column> copies = new LinkedHashMap<>();
+        columns.forEach(
+                (name, column) -> copies.put(name, new Column(column.data().select(rows, count))));
+        return new Block(copies, count);
+    }
+
+    /** A copy of the rows from {@code from} up to, but without, {@code to}. */
+    public Block slice(int from, int to) {
+        Objects.checkFromToIndex(from, to, rows);
+        return select(IntStream.range(from, to).toArray(), to - from);
+    }
+
+    /** The block in the Native format, as heap buffers that view the columns' own memory. */
+    public List<ByteBuffer> toNative() {
+        NativeOutput out = new NativeOutput();
+        out.writeVarInt(columns.size());
+        out.writeVarInt(rows);
+        columns.forEach(
+                (name, column) -> {
+                    out.writeString(name);
+                    out.writeString(column.type().toString());
+                    column.data().write(out);
+                });
+        return out.finish();
+    }
+
+    /** One row as a JSON object. Times are shown in UTC, and bytes that are no text in Base64. */
+    public String rowAsJson(int row) {
+        Objects.checkIndex(row, rows);
+        return JsonText.of(
+                out -> {
+                    out.writeStartObject();
+                    for (Map.Entry<String, Column> column : columns.entrySet()) {
+                        out.writeFieldName(column.getKey());
+                        column.getValue().data().writeJson(out, row);
+                    }
+                    out.writeEndObject();
+                });
+    }
+}

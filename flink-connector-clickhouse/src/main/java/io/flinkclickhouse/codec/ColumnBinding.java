@@ -1,0 +1,161 @@
+package io.flinkclickhouse.codec;
+
+import io.flinkclickhouse.codec.column.Arena;
+import io.flinkclickhouse.codec.column.ColumnData;
+import io.flinkclickhouse.codec.write.Converters;
+import io.flinkclickhouse.codec.write.FlinkTypes;
+import io.flinkclickhouse.codec.write.Misfit;
+import io.flinkclickhouse.codec.write.Slot;
+import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.TypeKind;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/** Says which field of a Flink row feeds which ClickHouse column. */
+@Internal
+public final class ColumnBinding implements Serializable {
+
+    private static final long serialVersionUID = 1L;
+
+    private final String name;
+    private final int field;
+    private final LogicalType flinkType;
+    private final ClickHouseType type;
+    private final boolean key;
+    private final NullHandling nulls;
+    private final @Nullable String member;
+
+    public ColumnBinding(
+            String name,
+            int field,
+            LogicalType flinkType,
+            ClickHouseType type,
+            boolean key,
+            NullHandling nulls) {
+        this(name, field, flinkType, type, key, nulls, null);
+    }
+
+    private ColumnBinding(
+            String name,
+            int field,
+            LogicalType flinkType,
+            ClickHouseType type,
+            boolean key,
+            NullHandling nulls,
+            @Nullable String member) {
+        this.name = name;
+        this.field = field;
+        this.flinkType = flinkType;
+        this.type = type;
+        this.key = key;
+        this.nulls = key ? NullHandling.REFUSE : nulls;
+        this.member = member;
+    }
+
+    /**
+     * Binds an array of rows to a Nested column that the server has flattened, as it does by
+     * default: {@code n Nested(a T, b U)} is then {@code n.a Array(T)} and {@code n.b Array(U)}.
+     *
+     * @param columns the type of the table's column of a name, or null if it has none
+     * @return a binding for each field of the rows; none unless the table has all these columns
+     */
+    public static List<ColumnBinding> flattened(
+            String name,
+            int field,
+            LogicalType flinkType,
+            Function<String, @Nullable ClickHouseType> columns,
+            NullHandling nulls) {
+        List<ColumnBinding> bindings = new ArrayList<>();
+        for (String member : FlinkTypes.elementFieldNames(flinkType)) {
+            String column = name + "." + member;
+            ClickHouseType type = columns.apply(column);
+            if (type == null) {
+                return List.of();
+            }
+            bindings.add(new ColumnBinding(column, field, flinkType, type, false, nulls, member));
+        }
+        return bindings;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public int field() {
+        return field;
+    }
+
+    public LogicalType flinkType() {
+        return flinkType;
+    }
+
+    public ClickHouseType type() {
+        return type;
+    }
+
+    public boolean key() {
+        return key;
+    }
+
+    public NullHandling nulls() {
+        return nulls;
+    }
+
+    /** Why no value of the Flink type can be written to this column, and the way out. */
+    public Optional<String> misfit() {
+        try {
+            slot(new Arena(), new Arena(), ZoneOffset.UTC);
+            return Optional.empty();
+        } catch (Misfit e) {
+            return Optional.of(e.describe());
+        }
+    }
+
+    /**
+     * Why two distinct keys could be stored as one without the encoder noticing. Where it can tell
+     * from the value (a rounded time, an upper-case UUID), that value is a bad row instead.
+     */
+    public Optional<String> keyLoss() {
+        return containsJson(type)
+                ? Optional.of(
+                        "JSON keeps neither spacing nor the order of fields, so different texts"
+                                + " become one key; use a String column")
+                : Optional.empty();
+    }
+
+    private static boolean containsJson(ClickHouseType type) {
+        return type.kind() == TypeKind.JSON
+                || type.children().stream().anyMatch(ColumnBinding::containsJson);
+    }
+
+    /** A new, empty column, with the converter that fills it. */
+    Slot slot(Arena arena, Arena scratch, ZoneId serverZone) {
+        boolean byServer = nulls == NullHandling.SERVER_DEFAULT && !type.holdsNull();
+        boolean sentAsNullable = byServer && type.canBeInsideNullable();
+        ColumnData column =
+                ColumnData.create(
+                        sentAsNullable ? ClickHouseType.nullable(type.plain()) : type.plain(),
+                        arena);
+        Converters converters =
+                new Converters(key, nulls != NullHandling.REFUSE, serverZone, scratch);
+        Slot slot =
+                member == null
+                        ? converters.slot(flinkType, column)
+                        : converters.memberSlot(flinkType, member, column);
+        return byServer && !sentAsNullable
+                ? slot.refusingNull(
+                        "NULL cannot take the column's DEFAULT expression, because the server has"
+                                + " no way to receive a NULL for "
+                                + type
+                                + ". Replace the NULL with COALESCE, or remove the DEFAULT.")
+                : slot;
+    }
+}

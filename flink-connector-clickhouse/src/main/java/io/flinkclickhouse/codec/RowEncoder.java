@@ -1,0 +1,193 @@
+package io.flinkclickhouse.codec;
+
+import io.flinkclickhouse.codec.column.Arena;
+import io.flinkclickhouse.codec.write.Fields;
+import io.flinkclickhouse.codec.write.JoinedRows;
+import io.flinkclickhouse.codec.write.Misfit;
+import io.flinkclickhouse.codec.write.Rejection;
+import io.flinkclickhouse.codec.write.Slot;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Turns rows into one set of reusable columns. It copies all it needs, so rows may be reused. One
+ * thread uses it at a time.
+ */
+@Internal
+public final class RowEncoder {
+
+    /** The most memory that one row may take in the columns. */
+    public static final int MAX_ROW_BYTES = 128 << 20;
+
+    private final String tableLabel;
+    private final ColumnBinding[] bindings;
+    private final Slot[] slots;
+    private final int[] positions;
+    private final Arena arena = new Arena();
+    private final Arena scratch = new Arena();
+    private final Fields fields = new Fields();
+    private int rows;
+
+    /** The bindings must have no {@link ColumnBinding#misfit()}. */
+    public RowEncoder(String tableLabel, List<ColumnBinding> bindings, ZoneId serverZone) {
+        this.tableLabel = tableLabel;
+        this.bindings = bindings.toArray(new ColumnBinding[0]);
+        this.positions = bindings.stream().mapToInt(ColumnBinding::field).toArray();
+        this.slots = bindings.stream().map(each -> slot(each, serverZone)).toArray(Slot[]::new);
+        scratch.allow(MAX_ROW_BYTES);
+    }
+
+    private Slot slot(ColumnBinding binding, ZoneId serverZone) {
+        try {
+            return binding.slot(arena, scratch, serverZone);
+        } catch (Misfit e) {
+            throw new IllegalArgumentException(
+                    "Table " + tableLabel + ", column " + binding.name() + ": " + e.describe(), e);
+        }
+    }
+
+    /**
+     * Appends a row.
+     *
+     * @throws BadValueException if a value does not fit; the columns are then as they were
+     */
+    public void append(RowData row) {
+        if (JoinedRows.isJoined(row)) {
+            appendFieldByField(row, false);
+            return;
+        }
+        arena.allow(MAX_ROW_BYTES);
+        int column = 0;
+        try {
+            fields.pointTo(row);
+            for (; column < slots.length; column++) {
+                slots[column].write(fields, positions[column]);
+            }
+        } catch (RuntimeException e) {
+            throw rollBack(column, e);
+        }
+        rows++;
+    }
+
+    /**
+     * Appends a deleted row, in which only the key must fit: other values fall back to defaults.
+     */
+    public void appendTombstone(RowData row) {
+        appendFieldByField(row, true);
+    }
+
+    private void appendFieldByField(RowData row, boolean tombstone) {
+        arena.allow(MAX_ROW_BYTES);
+        int column = 0;
+        try {
+            for (; column < slots.length; column++) {
+                int position = JoinedRows.locate(row, positions[column], fields);
+                if (tombstone && !bindings[column].key()) {
+                    writeOrDefault(slots[column], position);
+                } else {
+                    slots[column].write(fields, position);
+                }
+            }
+        } catch (RuntimeException e) {
+            throw rollBack(column, e);
+        }
+        rows++;
+    }
+
+    private void writeOrDefault(Slot slot, int position) {
+        if (fields.isNull(position) || !tryWrite(slot, position)) {
+            arena.allowAny();
+            slot.column().appendDefault();
+        }
+        // So that no value here can use up the room that the key needs.
+        arena.allow(MAX_ROW_BYTES);
+    }
+
+    private boolean tryWrite(Slot slot, int position) {
+        try {
+            slot.write(fields, position);
+            return true;
+        } catch (Rejection | Arena.LimitExceeded e) {
+            slot.column().truncate(rows);
+            return false;
+        }
+    }
+
+    private RuntimeException rollBack(int column, RuntimeException failure) {
+        truncate(rows);
+        if (failure instanceof Rejection) {
+            Rejection rejection = (Rejection) failure;
+            return new BadValueException(
+                    tableLabel, bindings[column].name() + rejection.path(), rejection.reason());
+        }
+        if (failure instanceof Arena.LimitExceeded) {
+            return new BadValueException(
+                    tableLabel,
+                    bindings[column].name(),
+                    "this value takes the row past "
+                            + (MAX_ROW_BYTES >> 20)
+                            + " MiB, which is the limit for one row. Split it over several rows.");
+        }
+        return failure;
+    }
+
+    /** Appends rows of an encoder that has the same bindings. */
+    public void appendRows(RowEncoder from, int fromRow, int toRow) {
+        Objects.checkFromToIndex(fromRow, toRow, from.rows);
+        arena.allowAny();
+        for (int i = 0; i < slots.length; i++) {
+            slots[i].column().appendRange(from.slots[i].column(), fromRow, toRow);
+        }
+        rows += toRow - fromRow;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    /** The memory that the rows occupy. */
+    public long bytes() {
+        return arena.used();
+    }
+
+    /** The memory that is held, in use or not. */
+    public long capacity() {
+        return arena.capacity() + scratch.capacity();
+    }
+
+    /** Keeps the first {@code count} rows. */
+    public void truncate(int count) {
+        Objects.checkFromToIndex(0, count, rows);
+        for (Slot slot : slots) {
+            slot.column().truncate(count);
+        }
+        rows = count;
+    }
+
+    /** Drops all rows and keeps the memory for the next ones. */
+    public void clear() {
+        arena.clear();
+        rows = 0;
+    }
+
+    /** Drops all rows and gives the memory back. The encoder stays usable. */
+    public void release() {
+        arena.release();
+        scratch.release();
+        rows = 0;
+    }
+
+    /** A view of the rows, valid until the next change. */
+    public Block block() {
+        Map<String, Column> columns = new LinkedHashMap<>();
+        for (int i = 0; i < slots.length; i++) {
+            columns.put(bindings[i].name(), new Column(slots[i].column()));
+        }
+        return new Block(columns, rows);
+    }
+}

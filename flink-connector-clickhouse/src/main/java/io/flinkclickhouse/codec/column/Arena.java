@@ -1,0 +1,66 @@
+package io.flinkclickhouse.codec.column;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+
+/** The buffers of one set of columns, counted together so that their size is known at once. */
+@Internal
+public final class Arena {
+
+    private final List<Bytes> buffers = new ArrayList<>();
+    private long used;
+    private long limit = Long.MAX_VALUE;
+
+    Bytes allocate() {
+        Bytes bytes = new Bytes(this);
+        buffers.add(bytes);
+        return bytes;
+    }
+
+    /** The bytes that values occupy. */
+    public long used() {
+        return used;
+    }
+
+    /** The bytes held from the heap. */
+    public long capacity() {
+        return buffers.stream().mapToLong(bytes -> bytes.array().length).sum();
+    }
+
+    /** Makes an append throw {@link LimitExceeded} rather than add more than this from now on. */
+    public void allow(long bytes) {
+        limit = used + bytes;
+    }
+
+    public void allowAny() {
+        limit = Long.MAX_VALUE;
+    }
+
+    /** Empties every column and keeps its memory. */
+    public void clear() {
+        buffers.forEach(bytes -> bytes.truncate(0));
+    }
+
+    /** Empties every column and gives its memory back. */
+    public void release() {
+        buffers.forEach(Bytes::release);
+    }
+
+    void take(long bytes) {
+        if (used + bytes > limit) {
+            throw new LimitExceeded();
+        }
+        used += bytes;
+    }
+
+    void giveBack(int bytes) {
+        used -= bytes;
+    }
+
+    /** Thrown before any memory is taken for the value that goes past the limit. */
+    @Internal
+    public static final class LimitExceeded extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+}

@@ -1,0 +1,139 @@
+package io.flinkclickhouse.codec.column;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.flinkclickhouse.type.ClickHouseType;
+import java.io.IOException;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * LowCardinality inside a Variant, the one place where the server does not take the plain type.
+ * Every row is sent as a dictionary entry of its own, and the server merges equal ones.
+ */
+@Internal
+public final class DictionaryColumn extends ColumnData {
+
+    private static final long VERSION = 1;
+
+    /** The flags for 32-bit indexes into a dictionary that comes with the block. */
+    private static final long LAYOUT = 0x602;
+
+    private final ColumnData values;
+
+    DictionaryColumn(ClickHouseType type, ColumnData values) {
+        super(type);
+        this.values = values;
+    }
+
+    public ColumnData values() {
+        return values;
+    }
+
+    @Override
+    public int rows() {
+        return values.rows();
+    }
+
+    @Override
+    public void appendDefault() {
+        values.appendDefault();
+    }
+
+    @Override
+    public void appendRange(ColumnData source, int from, int to) {
+        values.appendRange(((DictionaryColumn) source).values, from, to);
+    }
+
+    @Override
+    public void truncate(int rows) {
+        values.truncate(rows);
+    }
+
+    @Override
+    public ColumnData select(int[] rows, int count) {
+        return new DictionaryColumn(type(), values.select(rows, count));
+    }
+
+    @Override
+    public long hash(int row) {
+        return values.hash(row);
+    }
+
+    @Override
+    public boolean equal(int a, int b) {
+        return values.equal(a, b);
+    }
+
+    @Override
+    public int compare(int a, int b) {
+        return values.compare(a, b);
+    }
+
+    @Override
+    public void writeJson(JsonGenerator out, int row) throws IOException {
+        values.writeJson(out, row);
+    }
+
+    @Override
+    void writePrefix(NativeOutput out) {
+        out.writeLong(VERSION);
+    }
+
+    @Override
+    void readPrefix(NativeInput in) {
+        in.expectLong(VERSION);
+    }
+
+    @Override
+    void writeData(NativeOutput out) {
+        int rows = rows();
+        if (rows == 0) {
+            return;
+        }
+        // Entry 0 stands for NULL, whatever it holds.
+        ColumnData entryForNull = emptyEntries();
+        entryForNull.appendDefault();
+        out.writeLong(LAYOUT);
+        out.writeLong(rows + 1L);
+        entryForNull.writeData(out);
+        entries().writeData(out);
+        out.writeLong(rows);
+        Bytes indexes = new Arena().allocate();
+        for (int row = 0; row < rows; row++) {
+            boolean isNull =
+                    values instanceof NullableColumn && ((NullableColumn) values).isNull(row);
+            indexes.append(isNull ? 0 : row + 1, Integer.BYTES);
+        }
+        out.view(indexes);
+    }
+
+    @Override
+    void readData(NativeInput in, int rows) {
+        if (rows == 0) {
+            return;
+        }
+        in.expectLong(LAYOUT);
+        in.expectLong(rows + 1L);
+        ColumnData dictionary = emptyEntries();
+        dictionary.readData(in, rows + 1);
+        in.expectLong(rows);
+        for (int row = 0; row < rows; row++) {
+            int index = in.readInt();
+            if (index == 0) {
+                values.appendDefault();
+                continue;
+            }
+            if (values instanceof NullableColumn) {
+                ((NullableColumn) values).appendPresent();
+            }
+            entries().appendRange(dictionary, index, index + 1);
+        }
+    }
+
+    private ColumnData entries() {
+        return values instanceof NullableColumn ? ((NullableColumn) values).values() : values;
+    }
+
+    private ColumnData emptyEntries() {
+        return create(entries().type(), new Arena());
+    }
+}

@@ -1,0 +1,132 @@
+package io.flinkclickhouse.codec.column;
+
+import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.TypeKind;
+import org.apache.flink.annotation.Internal;
+
+/** Strings, each after its length. JSON travels the same way, as text. */
+@Internal
+public final class StringColumn extends ScalarColumn {
+
+    private static final long JSON_AS_TEXT = 1;
+    private static final byte[] EMPTY_OBJECT = {'{', '}'};
+
+    private final Bytes ends;
+    private final boolean json;
+
+    public StringColumn(ClickHouseType type, Arena arena) {
+        super(type, arena);
+        this.ends = arena.allocate();
+        this.json = type.kind() == TypeKind.JSON;
+    }
+
+    /** Appends a string whose bytes the caller puts into {@link #array()} at the result. */
+    public int reserve(int length) {
+        int start;
+        if (length < 0x80) {
+            start = data.extend(length + 1L);
+            array()[start++] = (byte) length;
+        } else {
+            start = data.extend((long) length + NativeOutput.varIntSize(length));
+            start = NativeOutput.putVarInt(array(), start, length);
+        }
+        ends.append(data.size(), Integer.BYTES);
+        return start;
+    }
+
+    public void append(byte[] value) {
+        int start = reserve(value.length);
+        System.arraycopy(value, 0, array(), start, value.length);
+    }
+
+    /** Where a row starts, at its length. */
+    private int boundary(int row) {
+        return row == 0 ? 0 : end(row - 1);
+    }
+
+    @Override
+    public int start(int row) {
+        byte[] array = array();
+        int at = boundary(row);
+        while (array[at] < 0) {
+            at++;
+        }
+        return at + 1;
+    }
+
+    @Override
+    public int end(int row) {
+        return ends.getInt(row * Integer.BYTES);
+    }
+
+    @Override
+    public int rows() {
+        return ends.size() / Integer.BYTES;
+    }
+
+    @Override
+    public void appendDefault() {
+        if (json) {
+            append(EMPTY_OBJECT);
+        } else {
+            reserve(0);
+        }
+    }
+
+    @Override
+    public void appendRange(ColumnData source, int from, int to) {
+        StringColumn strings = (StringColumn) source;
+        int first = strings.boundary(from);
+        int shift = data.size() - first;
+        data.append(strings.array(), first, strings.boundary(to) - first);
+        for (int row = from; row < to; row++) {
+            ends.append((long) strings.end(row) + shift, Integer.BYTES);
+        }
+    }
+
+    @Override
+    public void truncate(int rows) {
+        data.truncate(boundary(rows));
+        ends.truncate(rows * Integer.BYTES);
+    }
+
+    @Override
+    public StringColumn select(int[] rows, int count) {
+        StringColumn copy = new StringColumn(type(), new Arena());
+        copy.ends.extend((long) count * Integer.BYTES);
+        long size = 0;
+        for (int i = 0; i < count; i++) {
+            size += end(rows[i]) - boundary(rows[i]);
+            copy.ends.setLong(i * Integer.BYTES, size);
+        }
+        copy.data.extend(size);
+        int at = 0;
+        for (int i = 0; i < count; i++) {
+            int end = copy.end(i);
+            System.arraycopy(array(), boundary(rows[i]), copy.array(), at, end - at);
+            at = end;
+        }
+        return copy;
+    }
+
+    @Override
+    void writePrefix(NativeOutput out) {
+        if (json) {
+            out.writeLong(JSON_AS_TEXT);
+        }
+    }
+
+    @Override
+    void readPrefix(NativeInput in) {
+        if (json) {
+            in.expectLong(JSON_AS_TEXT);
+        }
+    }
+
+    @Override
+    void readData(NativeInput in, int rows) {
+        for (int row = 0; row < rows; row++) {
+            append(in.readBytes());
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.flinkclickhouse.codec.write;
+
+import io.flinkclickhouse.codec.column.ColumnData;
+import io.flinkclickhouse.codec.column.FixedColumn;
+import io.flinkclickhouse.type.TypeKind;
+import java.time.LocalDate;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** DATE into Date32 or Date. */
+final class DateConverter extends Converter {
+
+    /** The range of Date32 and DateTime64 on every supported server. */
+    static final LocalDate FIRST_DAY = LocalDate.ofEpochDay(FixedColumn.FIRST_DATE32);
+
+    static final LocalDate LAST_DAY = LocalDate.of(2299, 12, 31);
+
+    private final FixedColumn column;
+    private final long min;
+    private final long max;
+
+    DateConverter(LogicalType source, ColumnData column) {
+        boolean wide = column.type().kind() == TypeKind.DATE32;
+        if (!wide && column.type().kind() != TypeKind.DATE) {
+            throw Misfit.needs(source, column.type(), "Date32 or Date");
+        }
+        this.column = (FixedColumn) column;
+        this.min = wide ? FIRST_DAY.toEpochDay() : 0;
+        this.max = wide ? LAST_DAY.toEpochDay() : 0xFFFF;
+    }
+
+    @Override
+    void write(Fields in, int position) {
+        int day = in.getInt(position);
+        if (day < min || day > max) {
+            throw Rejection.outOfRange(
+                    LocalDate.ofEpochDay(day),
+                    column.type(),
+                    LocalDate.ofEpochDay(min),
+                    LocalDate.ofEpochDay(max));
+        }
+        column.append(day);
+    }
+}

@@ -1,0 +1,41 @@
+package io.flinkclickhouse.codec.write;
+
+import io.flinkclickhouse.codec.column.ColumnData;
+import io.flinkclickhouse.codec.column.FixedColumn;
+import io.flinkclickhouse.type.TypeKind;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+/** FLOAT into Float32 or Float64; DOUBLE into Float64. */
+final class FloatConverter extends Converter {
+
+    private static final long NEGATIVE_ZERO = Double.doubleToRawLongBits(-0.0);
+
+    private final FixedColumn column;
+    private final boolean fromDouble;
+    private final boolean toDouble;
+    private final boolean key;
+
+    FloatConverter(LogicalType source, ColumnData column, boolean key) {
+        this.fromDouble = source.is(LogicalTypeRoot.DOUBLE);
+        this.toDouble = column.type().kind() == TypeKind.FLOAT64;
+        if (!toDouble && (fromDouble || column.type().kind() != TypeKind.FLOAT32)) {
+            throw Misfit.needs(
+                    source, column.type(), fromDouble ? "Float64" : "Float32 or Float64");
+        }
+        this.column = (FixedColumn) column;
+        this.key = key;
+    }
+
+    @Override
+    void write(Fields in, int position) {
+        double value = fromDouble ? in.getDouble(position) : in.getFloat(position);
+        long bits = Double.doubleToRawLongBits(value);
+        if (key && bits == NEGATIVE_ZERO) {
+            throw new Rejection(
+                    "-0.0 is a key of its own in Flink, but the same key as 0.0 in ClickHouse."
+                            + " Add 0.0 to the value.");
+        }
+        column.append(toDouble ? bits : Float.floatToRawIntBits((float) value));
+    }
+}

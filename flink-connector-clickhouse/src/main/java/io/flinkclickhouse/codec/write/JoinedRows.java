@@ -1,0 +1,52 @@
+package io.flinkclickhouse.codec.write;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks inside the rows that joins and aggregations emit, so that binary halves are read in place
+ * too. Flink has no getters for the halves; should their fields ever be renamed, such a row is read
+ * like any other.
+ */
+@Internal
+public final class JoinedRows {
+
+    private static final @Nullable VarHandle LEFT = half("row1");
+    private static final @Nullable VarHandle RIGHT = half("row2");
+
+    private JoinedRows() {}
+
+    private static @Nullable VarHandle half(String field) {
+        try {
+            return MethodHandles.privateLookupIn(JoinedRowData.class, MethodHandles.lookup())
+                    .findVarHandle(JoinedRowData.class, field, RowData.class);
+        } catch (ReflectiveOperationException | SecurityException e) {
+            return null;
+        }
+    }
+
+    public static boolean isJoined(RowData row) {
+        return row.getClass() == JoinedRowData.class;
+    }
+
+    /** Points {@code fields} at the row that really holds a field, and gives its position there. */
+    public static int locate(RowData row, int position, Fields fields) {
+        RowData part = row;
+        int within = position;
+        while (LEFT != null && RIGHT != null && isJoined(part)) {
+            RowData left = (RowData) LEFT.get((JoinedRowData) part);
+            if (within < left.getArity()) {
+                part = left;
+            } else {
+                within -= left.getArity();
+                part = (RowData) RIGHT.get((JoinedRowData) part);
+            }
+        }
+        fields.pointTo(part);
+        return within;
+    }
+}

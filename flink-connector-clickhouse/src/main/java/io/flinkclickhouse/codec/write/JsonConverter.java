@@ -1,0 +1,132 @@
+package io.flinkclickhouse.codec.write;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.google.common.base.Utf8;
+import io.flinkclickhouse.codec.column.StringColumn;
+import io.flinkclickhouse.type.ClickHouseType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Text into JSON. The server parses the text, and would fail the whole block over one bad document
+ * or change it without a word, so each is checked here first.
+ */
+final class JsonConverter extends Converter {
+
+    private static final int MAX_DEPTH = 256;
+    private static final JsonFactory JSON =
+            JsonFactory.builder()
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .disable(JsonFactory.Feature.CHARSET_DETECTION)
+                    .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+                    .streamReadConstraints(
+                            StreamReadConstraints.builder()
+                                    .maxNestingDepth(MAX_DEPTH)
+                                    .maxStringLength(Integer.MAX_VALUE)
+                                    .build())
+                    .build();
+
+    private final StringColumn column;
+    private final Map<String, TypedPath> typedPaths = new HashMap<>();
+
+    JsonConverter(StringColumn column, Converters rules) {
+        this.column = column;
+        ClickHouseType type = column.type();
+        for (int i = 0; i < type.children().size(); i++) {
+            typedPaths.put(type.fieldNames().get(i), new TypedPath(type.child(i).plain(), rules));
+        }
+    }
+
+    @Override
+    void write(Fields in, int position) {
+        in.copyText(position, column);
+        checkLastRow();
+    }
+
+    void checkLastRow() {
+        int from = column.start(column.rows() - 1);
+        int to = column.end(column.rows() - 1);
+        if (!Utf8.isWellFormed(column.array(), from, to - from)) {
+            throw malformed(from, to, "it is not UTF-8");
+        }
+        try (JsonParser in = JSON.createParser(column.array(), from, to - from)) {
+            if (in.nextToken() != JsonToken.START_OBJECT) {
+                throw malformed(from, to, "it does not start with '{'");
+            }
+            checkObject(in, "", new HashSet<>(), typedPaths);
+            if (in.nextToken() != null) {
+                throw malformed(from, to, "more follows its end");
+            }
+        } catch (JsonProcessingException e) {
+            throw malformed(from, to, e.getOriginalMessage());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Rejection malformed(int from, int to, String why) {
+        return new Rejection(
+                ParsingConverter.show(column.array(), from, to)
+                        + " is not a JSON object that ClickHouse takes: "
+                        + Rejection.shorten(why)
+                        + ". Correct the value, or use a String column.");
+    }
+
+    /** The server keeps a document as values by dotted path, and starts afresh in each array. */
+    private static void checkObject(
+            JsonParser in, String prefix, Set<String> seen, Map<String, TypedPath> typed)
+            throws IOException {
+        while (in.nextToken() == JsonToken.FIELD_NAME) {
+            String name = in.currentName();
+            String path = prefix + name;
+            Utf8Text.checkSurrogates(name);
+            try {
+                TypedPath typedPath = typed.get(path);
+                if (in.nextToken() == JsonToken.START_OBJECT && typedPath == null) {
+                    checkObject(in, path + ".", seen, typed);
+                } else if (!seen.add(path)) {
+                    throw new Rejection(
+                            "the path "
+                                    + Rejection.show(path)
+                                    + " occurs twice, since a dot in a name counts as nesting."
+                                    + " Rename one field, or use a String column.");
+                } else if (typedPath != null) {
+                    typedPath.check(in);
+                } else {
+                    checkUntyped(in);
+                }
+            } catch (Rejection e) {
+                throw e.inside("." + Rejection.shorten(name));
+            }
+        }
+    }
+
+    /** Checks the value at the parser, whose type the server will infer. */
+    static void checkUntyped(JsonParser in) throws IOException {
+        checkUntyped(in, new JsonNumbers());
+    }
+
+    private static void checkUntyped(JsonParser in, JsonNumbers numbers) throws IOException {
+        JsonToken token = in.currentToken();
+        if (token == JsonToken.START_OBJECT) {
+            checkObject(in, "", new HashSet<>(), Map.of());
+        } else if (token == JsonToken.START_ARRAY) {
+            while (in.nextToken() != JsonToken.END_ARRAY) {
+                checkUntyped(in, numbers);
+            }
+        } else if (token == JsonToken.VALUE_STRING) {
+            Utf8Text.checkSurrogates(in.getText());
+        } else if (token.isNumeric()) {
+            numbers.check(in);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.flinkclickhouse.codec.write;
+
+import io.flinkclickhouse.codec.column.ColumnData;
+import io.flinkclickhouse.codec.column.FixedColumn;
+import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.TypeKind;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
+
+/** TIMESTAMP, a wall clock in the column's zone, and TIMESTAMP_LTZ into DateTime or DateTime64. */
+final class TimestampConverter extends Converter {
+
+    private static final Instant LAST_DATETIME = Instant.ofEpochSecond(0xFFFF_FFFFL, 999_999_999);
+    private static final Instant LAST_NANOSECOND = Instant.ofEpochSecond(0, Long.MAX_VALUE);
+
+    private final FixedColumn column;
+    private final int precision;
+    private final boolean key;
+    private final ZoneId zone;
+    private final @Nullable WallClock wallClock;
+    private final Ticks ticks;
+    private final Instant first;
+    private final Instant last;
+    private final long firstMillis;
+    private final long lastMillis;
+    private final int lastNanoOfMillisecond;
+
+    TimestampConverter(LogicalType source, ColumnData column, ZoneId zone, boolean key) {
+        ClickHouseType type = column.type();
+        if (type.kind() == TypeKind.DATETIME) {
+            this.first = Instant.EPOCH;
+            this.last = LAST_DATETIME;
+        } else if (type.kind() == TypeKind.DATETIME64) {
+            this.first = DateConverter.FIRST_DAY.atStartOfDay(zone).toInstant();
+            this.last =
+                    type.scale() == 9
+                            ? LAST_NANOSECOND
+                            : DateConverter.LAST_DAY.atTime(LocalTime.MAX).atZone(zone).toInstant();
+        } else {
+            throw Misfit.needs(source, type, "DateTime64 or DateTime");
+        }
+        this.column = (FixedColumn) column;
+        this.precision = LogicalTypeChecks.getPrecision(source);
+        this.key = key;
+        this.zone = zone;
+        this.wallClock =
+                source.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE) ? new WallClock(zone) : null;
+        this.ticks = new Ticks(type.scale());
+        this.firstMillis = first.toEpochMilli();
+        this.lastMillis = last.toEpochMilli();
+        this.lastNanoOfMillisecond = TimestampData.fromInstant(last).getNanoOfMillisecond();
+    }
+
+    @Override
+    void write(Fields in, int position) {
+        long given = in.getTimestampMillis(position, precision);
+        int nanos = in.nanoOfMillisecond();
+        long millis = wallClock == null ? given : wallClock.toEpochMillis(given);
+        if (millis < firstMillis
+                || millis > lastMillis
+                || (millis == lastMillis && nanos > lastNanoOfMillisecond)) {
+            throw Rejection.outOfRange(show(given, nanos), column.type(), show(first), show(last));
+        }
+        if (key && !ticks.isExact(millis, nanos)) {
+            throw Ticks.roundedKey(show(given, nanos), column.type());
+        }
+        column.append(ticks.of(millis, nanos));
+    }
+
+    private String show(long millis, int nanos) {
+        return FlinkJson.timestamp(millis, nanos, wallClock == null);
+    }
+
+    private String show(Instant bound) {
+        return wallClock == null
+                ? bound.toString()
+                : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(bound.atZone(zone));
+    }
+}

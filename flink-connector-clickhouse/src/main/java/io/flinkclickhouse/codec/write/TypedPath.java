@@ -1,0 +1,183 @@
+package io.flinkclickhouse.codec.write;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.flinkclickhouse.codec.column.Arena;
+import io.flinkclickhouse.codec.column.ColumnData;
+import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.TypeKind;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks the values of a path to which a JSON column gives a type, as in {@code JSON(a.b Date)}.
+ * The server would cut 1.5 to 1 there, and move 1950 to 1970. Text is checked by writing it to a
+ * throwaway column of that type, so the rules are those of any other column.
+ */
+final class TypedPath {
+
+    private final ClickHouseType type;
+    private final boolean nullable;
+    private final List<TypedPath> children = new ArrayList<>();
+    private final @Nullable Slot text;
+    private final @Nullable Slot instant;
+    private final Fields fields = new Fields();
+
+    TypedPath(ClickHouseType declared, Converters rules) {
+        this.type = declared.bare();
+        this.nullable = declared.holdsNull();
+        TypeKind kind = type.kind();
+        if (kind == TypeKind.ARRAY || kind == TypeKind.MAP || kind == TypeKind.TUPLE) {
+            type.children().forEach(child -> children.add(new TypedPath(child, rules)));
+        }
+        LogicalType source = textSource(kind);
+        this.text = source == null ? null : slot(source, rules);
+        this.instant =
+                source instanceof TimestampType
+                        ? slot(new LocalZonedTimestampType(9), rules)
+                        : null;
+    }
+
+    private static @Nullable LogicalType textSource(TypeKind kind) {
+        switch (kind) {
+            case FIXED_STRING:
+            case ENUM8:
+            case ENUM16:
+            case UUID:
+            case IPV4:
+            case IPV6:
+                return VarCharType.STRING_TYPE;
+            case DATE:
+            case DATE32:
+                return new DateType();
+            case DATETIME:
+            case DATETIME64:
+                return new TimestampType(9);
+            default:
+                return null;
+        }
+    }
+
+    private Slot slot(LogicalType source, Converters rules) {
+        return rules.slot(source, ColumnData.create(type, new Arena()));
+    }
+
+    /** Checks the value at the parser, and leaves the parser at its last token. */
+    void check(JsonParser in) throws IOException {
+        JsonToken token = in.currentToken();
+        TypeKind kind = type.kind();
+        if (token == JsonToken.VALUE_NULL) {
+            expect(in, nullable, "it is not Nullable");
+        } else if (!children.isEmpty()) {
+            checkChildren(in);
+        } else if (text != null) {
+            expect(in, token == JsonToken.VALUE_STRING, "it takes a string");
+            checkText(in, text);
+        } else if (kind.isInteger() || kind == TypeKind.DECIMAL) {
+            checkExactNumber(in);
+        } else {
+            if (kind == TypeKind.FLOAT32 || kind == TypeKind.FLOAT64) {
+                expect(in, token.isNumeric(), "it takes a number");
+                JsonNumbers.checkFloat(in.getText(), kind == TypeKind.FLOAT32);
+            }
+            expect(in, kind != TypeKind.BOOL || token.isBoolean(), "it takes true or false");
+            expect(
+                    in,
+                    kind != TypeKind.STRING || token == JsonToken.VALUE_STRING,
+                    "it takes a string");
+            JsonConverter.checkUntyped(in);
+        }
+    }
+
+    private void checkExactNumber(JsonParser in) throws IOException {
+        boolean quoted = in.hasToken(JsonToken.VALUE_STRING);
+        expect(
+                in,
+                quoted
+                        ? NumberTextConverter.PLAIN_NUMBER.matcher(in.getText()).matches()
+                        : in.currentToken().isNumeric(),
+                "it takes a number");
+        JsonConverter.checkUntyped(in);
+        BigDecimal value = new BigDecimal(in.getText()).stripTrailingZeros();
+        NumberRange.of(type).unscaled(value);
+        if (type.kind().isInteger() && in.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
+            boolean exact = new BigDecimal(in.getDoubleValue()).compareTo(value) == 0;
+            expect(in, exact, "it would be rounded to Float64 on the way");
+        }
+    }
+
+    private void checkChildren(JsonParser in) throws IOException {
+        boolean tuple = type.kind() == TypeKind.TUPLE;
+        boolean object = type.kind() == TypeKind.MAP || !type.fieldNames().isEmpty();
+        expect(
+                in,
+                in.hasToken(object ? JsonToken.START_OBJECT : JsonToken.START_ARRAY),
+                object ? "it takes an object" : "it takes an array");
+        for (int i = 0; !in.nextValue().isStructEnd(); i++) {
+            int child = children.size() - 1;
+            if (tuple) {
+                child = object ? type.fieldNames().indexOf(in.currentName()) : i;
+                expect(in, child >= 0 && child < children.size(), "it has no such field");
+            }
+            children.get(child).check(in);
+        }
+    }
+
+    private void checkText(JsonParser in, Slot slot) throws IOException {
+        String value = in.getText();
+        try {
+            if (instant != null) {
+                TemporalAccessor time =
+                        DateTimeFormatter.ISO_DATE_TIME.parse(value.replace(' ', 'T'));
+                expect(in, !value.endsWith("]"), "it takes an offset, but no zone's name");
+                if (time.isSupported(ChronoField.OFFSET_SECONDS)) {
+                    tryOut(instant, TimestampData.fromInstant(Instant.from(time)));
+                } else {
+                    tryOut(slot, TimestampData.fromLocalDateTime(LocalDateTime.from(time)));
+                }
+            } else if (type.kind() == TypeKind.DATE || type.kind() == TypeKind.DATE32) {
+                tryOut(slot, Math.toIntExact(LocalDate.parse(value).toEpochDay()));
+            } else {
+                tryOut(slot, StringData.fromString(value));
+            }
+        } catch (DateTimeException | ArithmeticException e) {
+            expect(in, false, "it takes ISO 8601, such as 2026-01-31 or 2026-01-31T12:00:00Z");
+        }
+    }
+
+    private void tryOut(Slot slot, Object value) {
+        slot.column().truncate(0);
+        fields.pointTo(GenericRowData.of(value));
+        slot.write(fields, 0);
+    }
+
+    private void expect(JsonParser in, boolean fits, String why) throws IOException {
+        if (!fits) {
+            throw new Rejection(
+                    Rejection.show(in.getText())
+                            + " does not fit this path's type, "
+                            + Rejection.shorten(type.toString())
+                            + ": "
+                            + why
+                            + ". Correct the value, or change the path's type.");
+        }
+    }
+}

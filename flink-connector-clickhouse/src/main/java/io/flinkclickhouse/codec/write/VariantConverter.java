@@ -1,0 +1,85 @@
+package io.flinkclickhouse.codec.write;
+
+import io.flinkclickhouse.codec.column.Arena;
+import io.flinkclickhouse.codec.column.ColumnData;
+import io.flinkclickhouse.codec.column.VariantColumn;
+import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.TypeKind;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** Any Flink type into the one member of a Variant that matches it, or into Dynamic. */
+final class VariantConverter extends Converter {
+
+    private final VariantColumn column;
+    private final int discriminator;
+    private final Slot member;
+
+    VariantConverter(LogicalType source, VariantColumn column, Converters rules) {
+        ClickHouseType type = natural(source);
+        if (column.type().kind() == TypeKind.DYNAMIC) {
+            column.addMember(type);
+        } else {
+            type = choose(source, type, column.type(), rules);
+        }
+        this.column = column;
+        this.discriminator = column.discriminatorOf(type);
+        this.member = rules.slot(source, column.member(discriminator));
+    }
+
+    private static ClickHouseType natural(LogicalType source) {
+        try {
+            return NaturalType.bare(source, true);
+        } catch (IllegalArgumentException e) {
+            throw new Misfit(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static ClickHouseType choose(
+            LogicalType source, ClickHouseType natural, ClickHouseType variant, Converters rules) {
+        List<ClickHouseType> candidates = filter(variant.children(), m -> fits(source, m, rules));
+        if (candidates.isEmpty()) {
+            throw Misfit.of(source, variant, "no member takes it, so add " + natural);
+        }
+        candidates = prefer(candidates, member -> member.plain().kind() == natural.kind());
+        candidates = prefer(candidates, member -> member.plain().equals(natural));
+        if (candidates.size() > 1) {
+            throw Misfit.of(
+                    source,
+                    variant,
+                    "it could be any of "
+                            + candidates
+                            + ", so CAST it to the type of one, or add "
+                            + natural);
+        }
+        return candidates.get(0);
+    }
+
+    private static boolean fits(LogicalType source, ClickHouseType member, Converters rules) {
+        try {
+            rules.slot(source, ColumnData.create(member, new Arena()));
+            return true;
+        } catch (Misfit e) {
+            return false;
+        }
+    }
+
+    private static List<ClickHouseType> prefer(
+            List<ClickHouseType> types, Predicate<ClickHouseType> better) {
+        List<ClickHouseType> preferred = filter(types, better);
+        return preferred.isEmpty() ? types : preferred;
+    }
+
+    private static List<ClickHouseType> filter(
+            List<ClickHouseType> types, Predicate<ClickHouseType> test) {
+        return types.stream().filter(test).collect(Collectors.toList());
+    }
+
+    @Override
+    void write(Fields in, int position) {
+        column.appendDiscriminator(discriminator);
+        member.write(in, position);
+    }
+}
