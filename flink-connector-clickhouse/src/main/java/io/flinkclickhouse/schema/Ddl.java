@@ -1,0 +1,59 @@
+package io.flinkclickhouse.schema;
+
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.Statement;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
+
+/** Runs DDL. Every statement here may be repeated, and run by many subtasks at once. */
+@Internal
+public final class Ddl {
+    private final Hosts hosts;
+    private final String cluster;
+
+    /** Runs statements ON CLUSTER, unless {@code cluster} is empty. */
+    public Ddl(Hosts hosts, String cluster) {
+        this.hosts = hosts;
+        this.cluster = cluster;
+    }
+
+    /** Returns the ON CLUSTER clause with its leading space, or nothing. */
+    public static String onCluster(String cluster) {
+        return cluster.isEmpty() ? "" : " ON CLUSTER " + Sql.identifier(cluster);
+    }
+
+    public void createDatabaseIfMissing(String database) throws IOException {
+        // Looking first spares users who may create tables the grant to create databases.
+        if (Tables.databaseEngine(hosts, database).isEmpty()) {
+            run("CREATE DATABASE IF NOT EXISTS " + Sql.identifier(database) + onCluster(cluster));
+        }
+    }
+
+    public void addColumns(TableName table, List<TableColumn> columns) throws IOException {
+        run(
+                "ALTER TABLE "
+                        + table
+                        + onCluster(cluster)
+                        + columns.stream()
+                                .map(column -> " ADD COLUMN IF NOT EXISTS " + column.declaration())
+                                .collect(Collectors.joining(",")));
+    }
+
+    public void run(String sql) throws IOException {
+        Statement statement =
+                Statement.of(sql)
+                        .withSetting("enable_time_time64_type", "1")
+                        // A profile must not change the columns that were asked for.
+                        .withSetting("flatten_nested", "0")
+                        .withSetting("data_type_default_nullable", "0");
+        hosts.onAny(
+                transport -> {
+                    transport.execute(statement);
+                    return statement;
+                });
+    }
+}

@@ -1,0 +1,115 @@
+package io.flinkclickhouse.schema;
+
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.TransportException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.annotation.Internal;
+
+/** Finds out whether a table stores a block once when it is sent twice under one token. */
+@Internal
+public final class Deduplication {
+    /** ClickHouse's default for the partitions that one block may span. */
+    private static final long PARTITIONS = 100;
+
+    private static final long SMALLEST_CREATED_WINDOW = 10_000;
+
+    private Deduplication() {}
+
+    /** Returns the window to create for this many blocks in flight, over all writers. */
+    public static long windowFor(long blocksInFlight) {
+        return Math.max(SMALLEST_CREATED_WINDOW, blocksInFlight * PARTITIONS);
+    }
+
+    static String windowSetting(Engine engine) {
+        return (engine.isReplicated() ? "" : "non_") + "replicated_deduplication_window";
+    }
+
+    /**
+     * Returns the reasons why a resent block could be stored twice, each with its mend.
+     *
+     * @param storage the table that holds the rows of {@code table}
+     * @param written the columns that inserts name
+     */
+    public static List<String> gaps(
+            Hosts hosts,
+            TableDefinition table,
+            TableDefinition storage,
+            Set<String> written,
+            long blocksInFlight)
+            throws IOException {
+        List<String> gaps = new ArrayList<>();
+        Engine engine = storage.engine();
+        if (!engine.isMergeTreeFamily()) {
+            gaps.add(
+                    String.format(
+                            "%s has the engine %s, which ignores deduplication tokens. Write to a"
+                                    + " table of the MergeTree family.",
+                            storage.name(), engine.name()));
+        } else {
+            long window = window(hosts, engine);
+            if (window < blocksInFlight) {
+                gaps.add(
+                        String.format(
+                                "%s has %s. Mend it with: ALTER TABLE %s MODIFY SETTING %s = %s",
+                                storage.name(),
+                                window == 0
+                                        ? "no deduplication window"
+                                        : "a deduplication window of "
+                                                + window
+                                                + ", less than the "
+                                                + blocksInFlight
+                                                + " blocks that may be in flight",
+                                storage.name(),
+                                windowSetting(engine),
+                                windowFor(blocksInFlight)));
+            }
+        }
+        table.distribution()
+                .map(Distribution::shardingKey)
+                .filter(key -> key.isVolatile() || !written.containsAll(table.columnsIn(key)))
+                .ifPresent(
+                        key ->
+                                gaps.add(
+                                        String.format(
+                                                "%s is sharded by %s, so a resent row may go to"
+                                                        + " another shard. Shard by a function of"
+                                                        + " written columns, such as cityHash64(id).",
+                                                table.name(), key)));
+        return gaps;
+    }
+
+    private static long window(Hosts hosts, Engine engine) throws IOException {
+        String setting = windowSetting(engine);
+        Optional<String> own = engine.setting(setting);
+        if (own.isPresent()) {
+            return count(own.get());
+        }
+        try {
+            return hosts
+                    .queryText(
+                            "SELECT value FROM system."
+                                    + (engine.isReplicated() ? "replicated_" : "")
+                                    + "merge_tree_settings WHERE name = "
+                                    + Sql.literal(setting))
+                    .stream()
+                    .mapToLong(row -> count(row.get(0)))
+                    .sum();
+        } catch (TransportException e) {
+            if (!e.isAccessDenied()) {
+                throw e;
+            }
+            // As ClickHouse is shipped: a window on replicated tables and none on the others.
+            return engine.isReplicated() ? Long.MAX_VALUE : 0;
+        }
+    }
+
+    /** A setting may be any UInt64; text that is none is the server's to refuse. */
+    private static long count(String value) {
+        return value.matches("[0-9]{1,18}") ? Long.parseLong(value) : Long.MAX_VALUE;
+    }
+}

@@ -1,0 +1,96 @@
+package io.flinkclickhouse.schema;
+
+import io.flinkclickhouse.sql.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
+
+/** A table's engine, with its arguments and settings. */
+@Internal
+public final class Engine {
+    private static final String MERGE_TREE = "MergeTree";
+
+    private final Expression definition;
+
+    /** Reads an engine as it stands after {@code ENGINE =}. */
+    public Engine(String definition) {
+        this.definition = Expression.parse(definition);
+    }
+
+    public String name() {
+        return definition.head();
+    }
+
+    public List<Expression> arguments() {
+        return definition.arguments();
+    }
+
+    public Optional<String> setting(String name) {
+        return definition.setting(name);
+    }
+
+    public boolean isMergeTreeFamily() {
+        return name().endsWith(MERGE_TREE);
+    }
+
+    /** Returns whether several servers hold the table and share its deduplication tokens. */
+    public boolean isReplicated() {
+        return isMergeTreeFamily()
+                && (name().startsWith("Replicated") || name().startsWith("Shared"));
+    }
+
+    public boolean isReplacing() {
+        return name().endsWith("Replacing" + MERGE_TREE);
+    }
+
+    /** Returns whether merges drop or combine rows that have one sorting key. */
+    public boolean mergesRows() {
+        return isMergeTreeFamily() && !name().matches("(Replicated|Shared)?" + MERGE_TREE);
+    }
+
+    /** Returns the version column of a Replacing engine. */
+    public Optional<String> versionColumn() {
+        return replacingColumns().stream().findFirst();
+    }
+
+    /** Returns the deletion flag column of a Replacing engine. */
+    public Optional<String> isDeletedColumn() {
+        return replacingColumns().stream().skip(1).findFirst();
+    }
+
+    /** A replicated engine's path and replica name come first, and are string literals. */
+    private List<String> replacingColumns() {
+        return arguments().stream()
+                .filter(argument -> isReplacing())
+                .flatMap(argument -> argument.bareColumn().stream())
+                .collect(Collectors.toList());
+    }
+
+    /** Returns where a Distributed table in {@code database} keeps its rows. */
+    public Optional<Distribution> distribution(String database) {
+        List<Expression> arguments = arguments();
+        if (!name().equals("Distributed") || arguments.size() < 3) {
+            return Optional.empty();
+        }
+        String localDatabase = arguments.get(1).value();
+        return Optional.of(
+                new Distribution(
+                        arguments.get(0).value(),
+                        new TableName(
+                                localDatabase.isEmpty() ? database : localDatabase,
+                                arguments.get(2).value()),
+                        arguments.size() > 3 ? arguments.get(3) : Expression.parse("")));
+    }
+
+    /** Returns the name with the arguments. */
+    @Override
+    public String toString() {
+        List<Expression> arguments = arguments();
+        return arguments.isEmpty()
+                ? name()
+                : arguments.stream()
+                        .map(Expression::toString)
+                        .collect(Collectors.joining(", ", name() + "(", ")"));
+    }
+}

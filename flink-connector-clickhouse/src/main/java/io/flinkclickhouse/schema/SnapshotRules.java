@@ -1,0 +1,112 @@
+package io.flinkclickhouse.schema;
+
+import io.flinkclickhouse.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
+
+/** What a table must be like for FINAL to show each key's last change and nothing else. */
+@Internal
+public final class SnapshotRules {
+    private SnapshotRules() {}
+
+    /**
+     * Returns every way in which {@code table} would break that, each with its way out.
+     *
+     * @param storage the table that holds the rows of {@code table}
+     */
+    public static List<String> problems(
+            TableDefinition table, TableDefinition storage, List<String> primaryKey) {
+        List<String> problems = new ArrayList<>();
+        if (storage.engine().isDeletedColumn().isEmpty()) {
+            problems.add(
+                    String.format(
+                            "The engine of %s is %s, but snapshot mode needs"
+                                    + " ReplacingMergeTree(version, is_deleted), or its Replicated or"
+                                    + " Shared form, with both arguments. Create the table with that"
+                                    + " engine, or choose another 'sink.mode'.",
+                            storage.name(), storage.engine()));
+        }
+        if (storage.engine().isMergeTreeFamily()) {
+            checkSortingKey(storage, primaryKey, problems);
+        }
+        table.distribution()
+                .map(Distribution::shardingKey)
+                .filter(key -> key.isVolatile() || !outside(table, key, primaryKey).isEmpty())
+                .ifPresent(
+                        key ->
+                                problems.add(
+                                        String.format(
+                                                "The sharding key %s is not a function of the"
+                                                        + " primary key, so the changes of one row would"
+                                                        + " land on different shards. Shard by"
+                                                        + " cityHash64(%s).",
+                                                key, Sql.identifiers(primaryKey))));
+        return problems;
+    }
+
+    private static void checkSortingKey(
+            TableDefinition storage, List<String> primaryKey, List<String> problems) {
+        Expression sortingKey = storage.sortingKey();
+        Set<String> bare =
+                sortingKey.elements().stream()
+                        .flatMap(element -> element.bareColumn().stream())
+                        .collect(Collectors.toSet());
+        String wayOut =
+                " Create the table with ORDER BY ("
+                        + Sql.identifiers(primaryKey)
+                        + "), or declare a primary key that matches the sorting key.";
+        String subject =
+                sortingKey.elements().stream()
+                        .map(Expression::toString)
+                        .collect(Collectors.joining(", ", "The sorting key (", ")"));
+        List<String> lacking =
+                primaryKey.stream().filter(key -> !bare.contains(key)).collect(Collectors.toList());
+        if (!lacking.isEmpty()) {
+            problems.add(
+                    subject
+                            + " lacks the bare primary key column "
+                            + Sql.identifiers(lacking)
+                            + ", so rows with different keys would replace each other."
+                            + wayOut);
+        }
+        List<String> others = outside(storage, sortingKey, primaryKey);
+        if (!others.isEmpty()) {
+            problems.add(
+                    subject
+                            + " depends on "
+                            + Sql.identifiers(others)
+                            + ", which is not in the primary key, so an update could leave the old"
+                            + " row alive."
+                            + wayOut);
+        }
+    }
+
+    /** Returns a warning if {@code clause} can treat two changes of one key differently. */
+    public static Optional<String> warning(
+            TableDefinition storage,
+            String clause,
+            Expression expression,
+            List<String> primaryKey) {
+        List<String> others = outside(storage, expression, primaryKey);
+        return others.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        String.format(
+                                "The %s of %s depends on %s, which is not in the primary key. FINAL"
+                                        + " is right as long as a row's last change stays in the table;"
+                                        + " if CLEANUP, a TTL or DROP PARTITION removes that change"
+                                        + " before an older one, the older one shows again.",
+                                clause, storage.name(), Sql.identifiers(others)));
+    }
+
+    private static List<String> outside(
+            TableDefinition table, Expression expression, List<String> primaryKey) {
+        return table.columnsIn(expression).stream()
+                .filter(column -> !primaryKey.contains(column))
+                .collect(Collectors.toList());
+    }
+}

@@ -1,0 +1,66 @@
+package io.flinkclickhouse.schema;
+
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.type.ClickHouseType;
+import org.apache.flink.annotation.Internal;
+
+/** A column as {@code system.columns} describes it. */
+@Internal
+public final class TableColumn {
+    private final String name;
+    private final String typeName;
+    private final String defaultKind;
+    private final String comment;
+
+    TableColumn(String name, String typeName, String defaultKind, String comment) {
+        this.name = name;
+        this.typeName = typeName;
+        this.defaultKind = defaultKind;
+        this.comment = comment;
+    }
+
+    /** Describes a column that is yet to be created. */
+    public TableColumn(String name, ClickHouseType type, String comment) {
+        this(name, type.toString(), "", comment);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Returns the type as the server spells it. */
+    public String typeName() {
+        return typeName;
+    }
+
+    /**
+     * Parses the type. That waits until here so that one odd column does not hide its table.
+     *
+     * @throws IllegalArgumentException if the type is past the parser's limits
+     */
+    public ClickHouseType type() {
+        return ClickHouseType.parse(typeName);
+    }
+
+    /** Returns DEFAULT, MATERIALIZED, ALIAS, EPHEMERAL, or nothing. */
+    public String defaultKind() {
+        return defaultKind;
+    }
+
+    /** Returns whether the server computes the column, so that no insert may name it. */
+    public boolean isComputed() {
+        return defaultKind.equals("MATERIALIZED") || defaultKind.equals("ALIAS");
+    }
+
+    public String comment() {
+        return comment;
+    }
+
+    /** Returns the column as CREATE TABLE and ADD COLUMN take it. */
+    public String declaration() {
+        return Sql.identifier(name)
+                + " "
+                + typeName
+                + (comment.isEmpty() ? "" : " COMMENT " + Sql.literal(comment));
+    }
+}

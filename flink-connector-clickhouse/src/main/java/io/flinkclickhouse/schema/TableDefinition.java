@@ -1,0 +1,88 @@
+package io.flinkclickhouse.schema;
+
+import io.flinkclickhouse.sql.TableName;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.annotation.Internal;
+
+/** A table or view, as the system tables describe it or as it is about to be created. */
+@Internal
+public final class TableDefinition {
+    private final TableName name;
+    private final String uuid;
+    private final Engine engine;
+    private final Map<String, TableColumn> columns = new LinkedHashMap<>();
+    private final Expression sortingKey;
+    private final Expression partitionKey;
+    private final String comment;
+    private final boolean constrained;
+
+    TableDefinition(
+            TableName name,
+            String uuid,
+            Engine engine,
+            List<TableColumn> columns,
+            String sortingKey,
+            String partitionKey,
+            String comment,
+            boolean constrained) {
+        this.name = name;
+        this.uuid = uuid;
+        this.engine = engine;
+        columns.forEach(column -> this.columns.put(column.name(), column));
+        this.sortingKey = Expression.parse(sortingKey);
+        this.partitionKey = Expression.parse(partitionKey);
+        this.comment = comment;
+        this.constrained = constrained;
+    }
+
+    public TableName name() {
+        return name;
+    }
+
+    public String uuid() {
+        return uuid;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public Optional<Distribution> distribution() {
+        return engine.distribution(name.database());
+    }
+
+    /** Returns the columns in the table's order. */
+    public List<TableColumn> columns() {
+        return List.copyOf(columns.values());
+    }
+
+    public Optional<TableColumn> column(String name) {
+        return Optional.ofNullable(columns.get(name));
+    }
+
+    /** Returns the columns of this table that {@code expression} reads. */
+    public Set<String> columnsIn(Expression expression) {
+        return expression.columnsAmong(columns.keySet());
+    }
+
+    public Expression sortingKey() {
+        return sortingKey;
+    }
+
+    public Expression partitionKey() {
+        return partitionKey;
+    }
+
+    public String comment() {
+        return comment;
+    }
+
+    /** Returns whether the table may have a CHECK constraint. */
+    public boolean isConstrained() {
+        return constrained;
+    }
+}
