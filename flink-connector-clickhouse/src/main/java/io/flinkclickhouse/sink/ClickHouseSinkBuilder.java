@@ -1,0 +1,323 @@
+package io.flinkclickhouse.sink;
+
+import io.flinkclickhouse.schema.TableShape;
+import io.flinkclickhouse.sink.config.BadRowHandling;
+import io.flinkclickhouse.sink.config.BadRowPolicy;
+import io.flinkclickhouse.sink.config.Batching;
+import io.flinkclickhouse.sink.config.BookkeepingColumn;
+import io.flinkclickhouse.sink.config.Delivery;
+import io.flinkclickhouse.sink.config.InitMode;
+import io.flinkclickhouse.sink.config.InputSchema;
+import io.flinkclickhouse.sink.config.RowLayout;
+import io.flinkclickhouse.sink.config.SinkDefaults;
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sink.config.TableSetup;
+import io.flinkclickhouse.sink.input.ElementConverter;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.transport.ConnectionBuilder;
+import io.flinkclickhouse.transport.ConnectionSettings;
+import io.flinkclickhouse.transport.RetryPolicy;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.function.SerializableFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a {@link ClickHouseSink}. The URL and the table are required. Each setter stands for the
+ * SQL option of like name, has its default, and is called by that name in errors.
+ *
+ * @param <T> the stream's elements
+ */
+@PublicEvolving
+public final class ClickHouseSinkBuilder<T> extends ConnectionBuilder<ClickHouseSinkBuilder<T>> {
+    private final RowType type;
+    private final ElementConverter<T> converter;
+    private final Map<BookkeepingColumn, String> bookkeeping =
+            new EnumMap<>(BookkeepingColumn.class);
+    private final Map<String, String> tableSettings = new HashMap<>();
+    private final Map<String, String> columnTypes = new HashMap<>();
+
+    private String table = "";
+    private String name = "";
+    private List<String> primaryKey = List.of();
+    private @Nullable List<String> columns;
+    private @Nullable SinkMode mode;
+    private InitMode initMode = InitMode.DEFAULT;
+    private DeliveryGuarantee guarantee = DeliveryGuarantee.AT_LEAST_ONCE;
+    private int maxRows = SinkDefaults.MAX_ROWS;
+    private MemorySize maxSize = SinkDefaults.MAX_SIZE;
+    private Duration flushInterval = SinkDefaults.FLUSH_INTERVAL;
+    private int maxInFlight = SinkDefaults.MAX_IN_FLIGHT;
+    private int maxRetries = SinkDefaults.MAX_RETRIES;
+    private Duration retryTimeout = SinkDefaults.RETRY_TIMEOUT;
+    private @Nullable String spoolPath;
+    private MemorySize spoolThreshold = SinkDefaults.SPOOL_THRESHOLD;
+    private List<String> sortBy = List.of();
+    private boolean coalesce = true;
+    private @Nullable String kindColumn;
+    private @Nullable SerializableFunction<T, RowKind> kindFunction;
+    private BadRowPolicy onBadRow = BadRowPolicy.FAIL;
+    private String deadLetterTable = SinkDefaults.DEAD_LETTER_TABLE;
+    private boolean nullAsDefault;
+    private boolean addMissingColumns;
+    private String engine = "";
+    private String orderBy = "";
+    private String partitionBy = "";
+    private String ttl = "";
+    private String cluster = "";
+
+    ClickHouseSinkBuilder(RowType type, ElementConverter<T> converter) {
+        this.type = type;
+        this.converter = converter;
+    }
+
+    /** Sets the table's name, which is required. */
+    public ClickHouseSinkBuilder<T> setTable(String table) {
+        this.table = table;
+        return this;
+    }
+
+    /** Sets the name in logs, metrics and the server's query log. The default is the table's. */
+    public ClickHouseSinkBuilder<T> setName(String name) {
+        this.name = name;
+        return this;
+    }
+
+    /** Sets the columns that tell rows apart, which makes snapshot the default mode. */
+    public ClickHouseSinkBuilder<T> setPrimaryKey(String... columns) {
+        this.primaryKey = List.of(columns);
+        return this;
+    }
+
+    /** Writes only these fields, as a column-list INSERT does; other columns take defaults. */
+    public ClickHouseSinkBuilder<T> setColumns(String... columns) {
+        this.columns = List.of(columns);
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setMode(SinkMode mode) {
+        this.mode = mode;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setInitMode(InitMode initMode) {
+        this.initMode = initMode;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setDeliveryGuarantee(DeliveryGuarantee guarantee) {
+        this.guarantee = guarantee;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setMaxBatchRows(int rows) {
+        this.maxRows = rows;
+        return this;
+    }
+
+    /** Sets a batch's largest size before compression. A small heap lowers it further. */
+    public ClickHouseSinkBuilder<T> setMaxBatchSize(MemorySize size) {
+        this.maxSize = size;
+        return this;
+    }
+
+    /** Sets how long a row may wait for its batch to close; zero turns the timer off. */
+    public ClickHouseSinkBuilder<T> setFlushInterval(Duration interval) {
+        this.flushInterval = interval;
+        return this;
+    }
+
+    /** Sets how many batches each subtask sends at once. */
+    public ClickHouseSinkBuilder<T> setMaxInFlight(int batches) {
+        this.maxInFlight = batches;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setMaxRetries(int retries) {
+        this.maxRetries = retries;
+        return this;
+    }
+
+    /** Sets how long after its first failure a call is still retried. */
+    public ClickHouseSinkBuilder<T> setRetryTimeout(Duration timeout) {
+        this.retryTimeout = timeout;
+        return this;
+    }
+
+    /** Sets the shared directory where exactly-once keeps blocks until their commit. */
+    public ClickHouseSinkBuilder<T> setSpoolPath(String path) {
+        this.spoolPath = path;
+        return this;
+    }
+
+    /** Sets how much each subtask keeps in a checkpoint itself before it uses the spool. */
+    public ClickHouseSinkBuilder<T> setSpoolThreshold(MemorySize size) {
+        this.spoolThreshold = size;
+        return this;
+    }
+
+    /** Sorts each batch by these columns, ascending. */
+    public ClickHouseSinkBuilder<T> setSortBy(String... columns) {
+        this.sortBy = List.of(columns);
+        return this;
+    }
+
+    /** Sets whether snapshot mode sends only each key's last change in a batch, as by default. */
+    public ClickHouseSinkBuilder<T> setCoalesce(boolean coalesce) {
+        this.coalesce = coalesce;
+        return this;
+    }
+
+    /** Reads each row's kind from this field, which is not stored. */
+    public ClickHouseSinkBuilder<T> setRowKindColumn(String column) {
+        this.kindColumn = column;
+        return this;
+    }
+
+    /** Gives each element its kind. */
+    public ClickHouseSinkBuilder<T> setRowKindFunction(SerializableFunction<T, RowKind> function) {
+        this.kindFunction = function;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setTimeColumn(String column) {
+        bookkeeping.put(BookkeepingColumn.TIME, column);
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setDiffColumn(String column) {
+        bookkeeping.put(BookkeepingColumn.DIFF, column);
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setVersionColumn(String column) {
+        bookkeeping.put(BookkeepingColumn.VERSION, column);
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setIsDeletedColumn(String column) {
+        bookkeeping.put(BookkeepingColumn.IS_DELETED, column);
+        return this;
+    }
+
+    /** Stores each change's kind in this column: 0 to 3 for +I, -U, +U and -D. */
+    public ClickHouseSinkBuilder<T> setStoredKindColumn(String column) {
+        bookkeeping.put(BookkeepingColumn.STORED_KIND, column);
+        return this;
+    }
+
+    /** Stores in this column a number that rises with each change of a subtask. */
+    public ClickHouseSinkBuilder<T> setSequenceColumn(String column) {
+        bookkeeping.put(BookkeepingColumn.SEQUENCE, column);
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setOnBadRow(BadRowPolicy policy) {
+        this.onBadRow = policy;
+        return this;
+    }
+
+    /** Names the dead-letter table, which is in the sink's database. */
+    public ClickHouseSinkBuilder<T> setDeadLetterTable(String table) {
+        this.deadLetterTable = table;
+        return this;
+    }
+
+    /** Stores the column's default for a NULL that it cannot hold, which is else a bad row. */
+    public ClickHouseSinkBuilder<T> setNullAsDefault(boolean nullAsDefault) {
+        this.nullAsDefault = nullAsDefault;
+        return this;
+    }
+
+    /** Adds the input's nullable columns that the table lacks, at start-up. */
+    public ClickHouseSinkBuilder<T> setAddMissingColumns(boolean add) {
+        this.addMissingColumns = add;
+        return this;
+    }
+
+    /** Sets a created table's engine. A Replacing one is given its version and flag columns. */
+    public ClickHouseSinkBuilder<T> setCreateEngine(String engine) {
+        this.engine = engine;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setCreateOrderBy(String expression) {
+        this.orderBy = expression;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setCreatePartitionBy(String expression) {
+        this.partitionBy = expression;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setCreateTtl(String expression) {
+        this.ttl = expression;
+        return this;
+    }
+
+    /** Runs the sink's DDL ON CLUSTER. */
+    public ClickHouseSinkBuilder<T> setCreateCluster(String cluster) {
+        this.cluster = cluster;
+        return this;
+    }
+
+    public ClickHouseSinkBuilder<T> setCreateSetting(String name, String value) {
+        tableSettings.put(name, value);
+        return this;
+    }
+
+    /** Sets the ClickHouse type that a column is created with. */
+    public ClickHouseSinkBuilder<T> setCreateColumnType(String column, String type) {
+        columnTypes.put(column, type);
+        return this;
+    }
+
+    /**
+     * Returns the sink. No server is contacted until the job runs.
+     *
+     * @throws IllegalArgumentException if the options are incomplete or at odds
+     */
+    public ClickHouseSink<T> build() {
+        if (table.isEmpty() || deadLetterTable.isEmpty()) {
+            throw new IllegalArgumentException(
+                    (table.isEmpty() ? "'table-name'" : "'sink.dead-letter-table'")
+                            + " is empty. Name a table.");
+        }
+        InputSchema input = new InputSchema(type, primaryKey, columns, kindColumn);
+        if (kindFunction != null && input.kindField() >= 0) {
+            throw new IllegalArgumentException(
+                    "The row kind comes from both a column and a function. Keep one of them.");
+        }
+        String sinkName = name.isBlank() ? table : name;
+        ConnectionSettings connection = connection(sinkName);
+        TableName target = new TableName(connection.database(), table);
+        TableShape shape =
+                new TableShape(
+                        engine, orderBy, partitionBy, ttl, cluster, tableSettings, columnTypes);
+        RetryPolicy retries = new RetryPolicy(maxRetries, retryTimeout);
+        return ClickHouseSink.create(
+                new SinkSettings(
+                        sinkName,
+                        connection,
+                        target,
+                        new RowLayout(input, mode, bookkeeping),
+                        new TableSetup(initMode, shape, addMissingColumns),
+                        new Batching(
+                                maxRows, maxSize, flushInterval, maxInFlight, coalesce, sortBy),
+                        new Delivery(guarantee, retries, spoolPath, spoolThreshold),
+                        new BadRowHandling(
+                                onBadRow, target.sibling(deadLetterTable), nullAsDefault)),
+                converter,
+                kindFunction);
+    }
+}

@@ -1,0 +1,77 @@
+package io.flinkclickhouse.sink.batch;
+
+import io.flinkclickhouse.codec.Column;
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Finds each key's last row, in linear time, with a hash table that is kept between batches. */
+final class Coalescer {
+    private static final int FIRST_CAPACITY = 1 << 12;
+    private static final long MIX = 0x9E3779B97F4A7C15L;
+
+    /** Keeps keys that happen to collide from colliding in every batch. */
+    private final long seed = ThreadLocalRandom.current().nextLong();
+
+    /** A slot holds a hash in its high half and a row plus one in its low half, or zero. */
+    private long[] slots = new long[FIRST_CAPACITY];
+
+    /** Puts those rows at the start of {@code kept}, in their order, and returns how many. */
+    int lastOfEachKey(Column[] key, int rows, int[] kept) {
+        int first = rows;
+        for (int row = rows - 1; row >= 0; row--) {
+            if (add(key, row)) {
+                kept[--first] = row;
+                if (2 * (rows - first) > slots.length) {
+                    grow();
+                }
+            }
+        }
+        int count = rows - first;
+        System.arraycopy(kept, first, kept, 0, count);
+        Arrays.fill(slots, 0);
+        return count;
+    }
+
+    private boolean add(Column[] key, int row) {
+        long mixed = seed;
+        for (Column column : key) {
+            mixed = (mixed ^ column.hash(row)) * MIX;
+            mixed ^= mixed >>> 32;
+        }
+        int hash = (int) ((mixed * MIX) >>> 32);
+        int mask = slots.length - 1;
+        int at = hash & mask;
+        for (long slot = slots[at]; slot != 0; slot = slots[at]) {
+            if ((int) (slot >>> 32) == hash && equal(key, row, (int) slot - 1)) {
+                return false;
+            }
+            at = (at + 1) & mask;
+        }
+        slots[at] = ((long) hash << 32) | (row + 1);
+        return true;
+    }
+
+    private static boolean equal(Column[] key, int a, int b) {
+        for (Column column : key) {
+            if (!column.equal(a, b)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void grow() {
+        long[] old = slots;
+        slots = new long[old.length * 2];
+        int mask = slots.length - 1;
+        for (long slot : old) {
+            if (slot != 0) {
+                int at = (int) (slot >>> 32) & mask;
+                while (slots[at] != 0) {
+                    at = (at + 1) & mask;
+                }
+                slots[at] = slot;
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package io.flinkclickhouse.sink.batch;
+
+import io.flinkclickhouse.sink.send.Senders;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries closed batches to the outlet, a bounded number at a time, and recycles their buffers.
+ * Only the task thread calls it; when every slot is taken it waits here, which is the backpressure.
+ */
+@Internal
+public final class Pipeline {
+    private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+
+    /** Buffers this many times larger than any recent batch are given up. */
+    private static final int OVERSIZE = 4;
+
+    private static final long ALWAYS_KEPT_BYTES = 256 << 10;
+
+    private final Supplier<Batch> newBatch;
+    private final Outlet outlet;
+    private final Senders senders;
+    private final MailboxExecutor mailbox;
+    private final int slots;
+    private final BlockingQueue<Future<Batch>> finished = new LinkedBlockingQueue<>();
+    private final Deque<Batch> spare = new ArrayDeque<>();
+    private int inFlight;
+    private long peakBytes;
+    private long previousPeakBytes;
+
+    public Pipeline(
+            Supplier<Batch> newBatch,
+            Outlet outlet,
+            Senders senders,
+            MailboxExecutor mailbox,
+            int slots) {
+        this.newBatch = newBatch;
+        this.outlet = outlet;
+        this.senders = senders;
+        this.mailbox = mailbox;
+        this.slots = slots;
+    }
+
+    Batch emptyBatch() {
+        return spare.isEmpty() ? newBatch.get() : spare.pop();
+    }
+
+    void awaitSlot() throws IOException, InterruptedException {
+        awaitAtMost(slots - 1);
+    }
+
+    void awaitAll() throws IOException, InterruptedException {
+        awaitAtMost(0);
+    }
+
+    /** Waits without yielding to the mailbox: a flush timer must not run in mid-flush. */
+    private void awaitAtMost(int limit) throws IOException, InterruptedException {
+        while (inFlight > limit || !finished.isEmpty()) {
+            Batch batch = Senders.await(finished.take());
+            inFlight--;
+            batch.clear();
+            if (!isOversized(batch)) {
+                spare.push(batch);
+            }
+        }
+    }
+
+    /** Sends {@code batch} on its way; a slot must be free. */
+    void submit(Batch batch, Stamp stamp) {
+        inFlight++;
+        peakBytes = Math.max(peakBytes, batch.bytes());
+        senders.execute(
+                new FutureTask<>(
+                        () -> {
+                            outlet.accept(stamp.sequence(), batch.seal(stamp));
+                            return batch;
+                        }) {
+                    @Override
+                    protected void done() {
+                        finished.add(this);
+                        wakeTask();
+                    }
+                });
+    }
+
+    /** Lets a failure end the task even while no row arrives. */
+    private void wakeTask() {
+        try {
+            mailbox.execute(() -> awaitAtMost(slots), "collect ClickHouse inserts");
+        } catch (RejectedExecutionException e) {
+            LOG.debug("The task is ending, and collects its inserts itself if it needs them.", e);
+        }
+    }
+
+    /** Starts a new period, and gives up the buffers that the last two did not need. */
+    void trim() {
+        previousPeakBytes = peakBytes;
+        peakBytes = 0;
+        spare.removeIf(this::isOversized);
+    }
+
+    private boolean isOversized(Batch batch) {
+        return batch.capacity()
+                > ALWAYS_KEPT_BYTES + OVERSIZE * Math.max(peakBytes, previousPeakBytes);
+    }
+}

@@ -1,0 +1,95 @@
+package io.flinkclickhouse.sink.commit;
+
+import io.flinkclickhouse.sink.send.Destination;
+import io.flinkclickhouse.sink.send.Route;
+import io.flinkclickhouse.sink.send.SealedBlock;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.transport.Compression;
+import io.flinkclickhouse.transport.Payload;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Sealed blocks as they are stored, in checkpoints and spool files alike. In version 1 a block's
+ * bytes are one Native block in ClickHouse's compressed frames, which carry checksums.
+ */
+final class BlockFormat {
+    private static final int MAGIC = 0x46434842;
+    private static final int VERSION = 1;
+
+    private BlockFormat() {}
+
+    static void write(List<SealedBlock> blocks, DataOutput out) throws IOException {
+        out.writeInt(MAGIC);
+        out.writeInt(VERSION);
+        out.writeInt(blocks.size());
+        for (SealedBlock block : blocks) {
+            out.writeUTF(block.token());
+            write(block.destination(), out);
+            out.writeInt(block.rows());
+            out.writeBoolean(block.holdsDeadLetters());
+            if (!block.holdsDeadLetters()) {
+                ByteBuffer kinds = ByteBuffer.wrap(block.kinds(), 0, block.rows());
+                write(Payload.plain(List.of(kinds)).compress(Compression.LZ4), out);
+            }
+            write(block.payload(), out);
+        }
+    }
+
+    static List<SealedBlock> read(DataInput in) throws IOException {
+        if (in.readInt() != MAGIC) {
+            throw new IOException("These bytes are not blocks of the ClickHouse sink.");
+        }
+        StoredFormat.requireVersion("A stored block", in.readInt(), VERSION);
+        List<SealedBlock> blocks = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            String token = in.readUTF();
+            Destination destination = readDestination(in);
+            int rows = in.readInt();
+            byte[] kinds = in.readBoolean() ? new byte[0] : readPayload(in).toPlainBytes();
+            blocks.add(new SealedBlock(token, destination, readPayload(in), rows, kinds));
+        }
+        return blocks;
+    }
+
+    private static void write(Destination destination, DataOutput out) throws IOException {
+        out.writeUTF(destination.table().database());
+        out.writeUTF(destination.table().table());
+        out.writeInt(destination.columns().size());
+        for (String column : destination.columns()) {
+            out.writeUTF(column);
+        }
+        Route route = destination.route();
+        out.writeUTF(route.cluster());
+        out.writeInt(route.shard());
+        out.writeUTF(route.host());
+        out.writeBoolean(route.sharesTokens());
+        out.writeBoolean(destination.serverDefaults());
+    }
+
+    private static Destination readDestination(DataInput in) throws IOException {
+        TableName table = new TableName(in.readUTF(), in.readUTF());
+        List<String> columns = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            columns.add(in.readUTF());
+        }
+        Route route = new Route(in.readUTF(), in.readInt(), in.readUTF(), in.readBoolean());
+        return new Destination(table, columns, route, in.readBoolean());
+    }
+
+    private static void write(Payload payload, DataOutput out) throws IOException {
+        byte[] frames = payload.frames();
+        out.writeInt(frames.length);
+        out.write(frames);
+    }
+
+    private static Payload readPayload(DataInput in) throws IOException {
+        byte[] frames = new byte[in.readInt()];
+        in.readFully(frames);
+        return Payload.ofFrames(frames);
+    }
+}

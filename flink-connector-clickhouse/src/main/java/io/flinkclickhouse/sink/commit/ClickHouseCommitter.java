@@ -1,0 +1,153 @@
+package io.flinkclickhouse.sink.commit;
+
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sink.config.Submission;
+import io.flinkclickhouse.sink.send.BadRowLog;
+import io.flinkclickhouse.sink.send.BlockInserter;
+import io.flinkclickhouse.sink.send.Connections;
+import io.flinkclickhouse.sink.send.SealedBlock;
+import io.flinkclickhouse.sink.send.Senders;
+import io.flinkclickhouse.sink.send.SinkMetrics;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Future;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.core.fs.Path;
+
+/**
+ * Inserts the batches of completed checkpoints, each once.
+ *
+ * <p>It assumes, as Flink provides, that all batches of one writer reach one committer, checkpoint
+ * by checkpoint, and that none is offered after an earlier one failed. A batch is inserted, then
+ * recorded in the ledger, then its file is deleted. After a crash the ledger stops a recorded batch
+ * from going in again, and its token stops one that was inserted but not yet recorded.
+ */
+@Internal
+public final class ClickHouseCommitter implements Committer<Committable> {
+    private final SinkSettings settings;
+    private final Submission submission;
+    private final SinkMetrics metrics;
+    private final Connections connections;
+    private final BlockInserter inserter;
+    private final Ledger ledger;
+    private final Senders senders;
+    private final Map<String, Ledger.Account> accounts = new HashMap<>();
+
+    public ClickHouseCommitter(
+            SinkSettings settings, Submission submission, CommitterInitContext context) {
+        this.settings = settings;
+        this.submission = submission;
+        this.metrics = new SinkMetrics(context.metricGroup(), settings.name());
+        this.connections =
+                new Connections(settings, context.getTaskInfo().getIndexOfThisSubtask(), metrics);
+        this.inserter =
+                new BlockInserter(settings, connections, metrics, new BadRowLog(settings, metrics));
+        this.ledger = new Ledger(connections.url(), settings.table());
+        this.senders = new Senders(settings.batching().maxInFlight());
+    }
+
+    @Override
+    public void commit(Collection<CommitRequest<Committable>> requests)
+            throws IOException, InterruptedException {
+        Map<String, List<Committable>> unfinished = new TreeMap<>();
+        for (CommitRequest<Committable> request : requests) {
+            Committable batch = request.getCommittable();
+            if (account(batch.origin()).isFinished(batch.sequence())) {
+                request.signalAlreadyCommitted();
+                deleteFile(batch);
+            } else {
+                unfinished
+                        .computeIfAbsent(batch.origin().writer(), id -> new ArrayList<>())
+                        .add(batch);
+                metrics.addPendingCommitBytes(batch.bytes());
+            }
+        }
+        for (List<Committable> batches : unfinished.values()) {
+            batches.sort(Comparator.comparingLong(Committable::sequence));
+            commitInOrder(account(batches.get(0).origin()), batches);
+        }
+    }
+
+    private Ledger.Account account(Origin origin) throws IOException {
+        Ledger.Account account = accounts.get(origin.writer());
+        if (account == null) {
+            account = ledger.open(origin);
+            if (!submission.isCheckpointed() && !account.isFinished(1)) {
+                refuseSecondCommit(origin);
+                account.finish(0);
+            }
+            Staging.spoolDirectory(settings, submission).ifPresent(d -> Spool.sweep(d, origin));
+            accounts.put(origin.writer(), account);
+        }
+        return account;
+    }
+
+    /** Without checkpoints a restart reads the input anew, into other batches with other tokens. */
+    private void refuseSecondCommit(Origin origin) throws IOException {
+        if (settings.layout().mode() != SinkMode.SNAPSHOT && ledger.knowsOtherAttempt(origin)) {
+            throw new IOException(
+                    String.format(
+                            "Sink '%s' had begun to store its rows in %s when the job restarted, and"
+                                    + " without checkpoints it cannot tell which ones are there. Remove"
+                                    + " this run's rows and submit the job again.",
+                            settings.name(), settings.table()));
+        }
+    }
+
+    private void commitInOrder(Ledger.Account account, List<Committable> batches)
+            throws IOException, InterruptedException {
+        Deque<Future<Committable>> inFlight = new ArrayDeque<>();
+        int started = 0;
+        for (Committable next : batches) {
+            while (started < batches.size()
+                    && inFlight.size() < settings.batching().maxInFlight()) {
+                Committable batch = batches.get(started++);
+                inFlight.add(senders.submit(() -> insert(batch, account)));
+            }
+            try {
+                Senders.await(inFlight.remove());
+            } catch (IOException e) {
+                throw new IOException(
+                        String.format(
+                                "%s%nThe rows are safe in the checkpoint: mend the cause and the job"
+                                        + " goes on. To give up %s instead, run: %s",
+                                e.getMessage(), next, account.finishing(next.sequence())),
+                        e);
+            }
+            account.finish(next.sequence());
+            metrics.addPendingCommitBytes(-next.bytes());
+            deleteFile(next);
+        }
+    }
+
+    private Committable insert(Committable batch, Ledger.Account account) throws IOException {
+        for (SealedBlock block :
+                batch.isSpooled() ? Spool.read(new Path(batch.spoolFile())) : batch.blocks()) {
+            metrics.handedOver(block, inserter.insert(block, account));
+        }
+        return batch;
+    }
+
+    private static void deleteFile(Committable batch) {
+        if (batch.isSpooled()) {
+            Spool.delete(new Path(batch.spoolFile()));
+        }
+    }
+
+    @Override
+    public void close() {
+        connections.close();
+        senders.close();
+    }
+}

@@ -1,0 +1,44 @@
+package io.flinkclickhouse.sink.commit;
+
+import java.io.IOException;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/** Committables as checkpoints hold them. */
+@Internal
+public final class CommittableSerializer implements SimpleVersionedSerializer<Committable> {
+    private static final int VERSION = 1;
+    private static final int HEADER_BYTES = 1024;
+
+    @Override
+    public int getVersion() {
+        return VERSION;
+    }
+
+    @Override
+    public byte[] serialize(Committable committable) throws IOException {
+        long inline = committable.isSpooled() ? 0 : committable.bytes();
+        DataOutputSerializer out = new DataOutputSerializer(Math.toIntExact(HEADER_BYTES + inline));
+        Origin origin = committable.origin();
+        out.writeUTF(origin.sink());
+        out.writeInt(origin.subtask());
+        out.writeInt(origin.parallelism());
+        out.writeUTF(origin.writer());
+        out.writeLong(committable.sequence());
+        out.writeLong(committable.bytes());
+        BlockFormat.write(committable.blocks(), out);
+        out.writeUTF(committable.spoolFile());
+        return out.getCopyOfBuffer();
+    }
+
+    @Override
+    public Committable deserialize(int version, byte[] serialized) throws IOException {
+        StoredFormat.requireVersion("A pending commit", version, VERSION);
+        DataInputDeserializer in = new DataInputDeserializer(serialized);
+        Origin origin = new Origin(in.readUTF(), in.readInt(), in.readInt(), in.readUTF());
+        return new Committable(
+                origin, in.readLong(), in.readLong(), BlockFormat.read(in), in.readUTF());
+    }
+}

@@ -1,0 +1,60 @@
+package io.flinkclickhouse.sink.commit;
+
+import io.flinkclickhouse.sink.config.Submission;
+import java.util.Locale;
+import java.util.UUID;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+
+/** One start of one writer, and its place in its job. */
+@Internal
+public final class Origin {
+    private final String sink;
+    private final int subtask;
+    private final int parallelism;
+    private final String writer;
+
+    Origin(String sink, int subtask, int parallelism, String writer) {
+        this.sink = sink;
+        this.subtask = subtask;
+        this.parallelism = parallelism;
+        this.writer = writer;
+    }
+
+    /** Names a writer that starts now, by the server's clock. */
+    public static Origin start(Submission submission, WriterInitContext context, long clockNanos) {
+        String operator = context.metricGroup().getAllVariables().getOrDefault("<operator_id>", "");
+        return new Origin(
+                hex(submission.runId(context.getJobInfo().getJobId(), operator)),
+                context.getTaskInfo().getIndexOfThisSubtask(),
+                context.getTaskInfo().getNumberOfParallelSubtasks(),
+                String.format(Locale.ROOT, "%016x", clockNanos) + hex(UUID.randomUUID()));
+    }
+
+    private static String hex(UUID id) {
+        return id.toString().replace("-", "");
+    }
+
+    /** Returns the id of this sink in this submission. */
+    String sink() {
+        return sink;
+    }
+
+    int subtask() {
+        return subtask;
+    }
+
+    int parallelism() {
+        return parallelism;
+    }
+
+    /** Returns what this start shares with the other attempts of its subtask. */
+    String task() {
+        return sink + "-" + subtask;
+    }
+
+    /** Returns an id that no other start has. Ids sort by the time of their start. */
+    public String writer() {
+        return writer;
+    }
+}

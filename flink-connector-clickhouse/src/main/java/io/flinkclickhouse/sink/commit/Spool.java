@@ -1,0 +1,98 @@
+package io.flinkclickhouse.sink.commit;
+
+import io.flinkclickhouse.sink.send.SealedBlock;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.core.fs.FSDataOutputStream;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Batches that wait for their commit in files, named {@code sink-subtask-writer-sequence.block}.
+ */
+final class Spool {
+    private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
+    private static final Pattern NAME =
+            Pattern.compile("(\\p{XDigit}+)-(\\d{1,9})-(\\p{XDigit}+)-\\d+\\.block");
+
+    private Spool() {}
+
+    static Path file(Path directory, Origin origin, long sequence) {
+        return new Path(
+                directory, origin.task() + "-" + origin.writer() + "-" + sequence + ".block");
+    }
+
+    static void write(Path file, List<SealedBlock> blocks) throws IOException {
+        try (FSDataOutputStream stream =
+                file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {
+            DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
+            BlockFormat.write(blocks, out);
+            out.flush();
+        } catch (IOException e) {
+            delete(file);
+            throw new IOException(
+                    "Cannot write the spool file " + file + ". Check 'sink.spool-path'.", e);
+        }
+    }
+
+    static List<SealedBlock> read(Path file) throws IOException {
+        try (DataInputStream in =
+                new DataInputStream(new BufferedInputStream(file.getFileSystem().open(file)))) {
+            return BlockFormat.read(in);
+        } catch (IOException e) {
+            throw new IOException(
+                    String.format(
+                            "Cannot read the spool file %s (%s). 'sink.spool-path' must be storage"
+                                    + " that every TaskManager shares and that outlasts them.",
+                            file, e),
+                    e);
+        }
+    }
+
+    /** A file that stays costs only space, so failing to delete one does not fail the job. */
+    static void delete(Path file) {
+        try {
+            file.getFileSystem().delete(file, false);
+        } catch (IOException e) {
+            LOG.warn("Could not delete the spool file {}.", file, e);
+        }
+    }
+
+    /**
+     * Deletes what earlier attempts of a subtask left behind. Call it once a checkpoint holds a
+     * batch of {@code origin}: every committer had finished its restore before that checkpoint, so
+     * nothing needs older files any more. Subtask 0 also sweeps for subtasks that a rescale ended.
+     */
+    static void sweep(Path directory, Origin origin) {
+        try {
+            FileSystem fileSystem = directory.getFileSystem();
+            FileStatus[] files =
+                    fileSystem.exists(directory) ? fileSystem.listStatus(directory) : null;
+            for (FileStatus file : files == null ? new FileStatus[0] : files) {
+                Matcher name = NAME.matcher(file.getPath().getName());
+                if (name.matches()
+                        && name.group(1).equals(origin.sink())
+                        && sweepsFor(origin, Integer.parseInt(name.group(2)))
+                        && name.group(3).compareTo(origin.writer()) < 0) {
+                    delete(file.getPath());
+                }
+            }
+        } catch (IOException e) {
+            LOG.warn("Could not look for leftover spool files in {}.", directory, e);
+        }
+    }
+
+    private static boolean sweepsFor(Origin origin, int subtask) {
+        return subtask == origin.subtask()
+                || (origin.subtask() == 0 && subtask >= origin.parallelism());
+    }
+}

@@ -1,0 +1,34 @@
+package io.flinkclickhouse.sink.config;
+
+import io.flinkclickhouse.sql.TableName;
+import java.io.Serializable;
+import org.apache.flink.annotation.Internal;
+
+/** What counts as a bad row, and where it goes. */
+@Internal
+public final class BadRowHandling implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final BadRowPolicy policy;
+    private final TableName deadLetterTable;
+    private final boolean nullAsDefault;
+
+    public BadRowHandling(BadRowPolicy policy, TableName deadLetterTable, boolean nullAsDefault) {
+        this.policy = policy;
+        this.deadLetterTable = deadLetterTable;
+        this.nullAsDefault = nullAsDefault;
+    }
+
+    public BadRowPolicy policy() {
+        return policy;
+    }
+
+    public TableName deadLetterTable() {
+        return deadLetterTable;
+    }
+
+    /** Returns whether NULL for a column that cannot hold it means that column's default. */
+    public boolean nullAsDefault() {
+        return nullAsDefault;
+    }
+}

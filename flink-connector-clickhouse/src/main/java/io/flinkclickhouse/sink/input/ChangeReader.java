@@ -1,0 +1,115 @@
+package io.flinkclickhouse.sink.input;
+
+import io.flinkclickhouse.codec.BadValueException;
+import io.flinkclickhouse.sink.config.InputSchema;
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each element as a change: a row and its kind. */
+@Internal
+public final class ChangeReader<T> {
+    private final ElementConverter<T> converter;
+    private final @Nullable Function<T, @Nullable RowKind> kindFunction;
+    private final @Nullable KindColumn kindColumn;
+    private final String kindName;
+    private final String table;
+    private final SinkMode mode;
+    private final List<String> primaryKey;
+    private final Map<String, String> misfits = new LinkedHashMap<>();
+    private final BiConsumer<String, String> noteMisfit = misfits::put;
+
+    private RowData row = new GenericRowData(0);
+    private @Nullable RowKind kind;
+
+    public ChangeReader(
+            SinkSettings settings,
+            ElementConverter<T> converter,
+            @Nullable Function<T, @Nullable RowKind> kindFunction) {
+        InputSchema input = settings.layout().input();
+        int position = input.kindField();
+        this.converter = converter;
+        this.kindFunction = kindFunction;
+        this.kindColumn =
+                position < 0 ? null : new KindColumn(input.type().getTypeAt(position), position);
+        this.kindName = position < 0 ? "" : input.type().getFieldNames().get(position);
+        this.table = settings.table().toString();
+        this.mode = settings.layout().mode();
+        this.primaryKey = input.primaryKey();
+    }
+
+    /**
+     * Makes {@code element} the current change, and returns its kind.
+     *
+     * @throws BadValueException if it is a bad row
+     */
+    public RowKind read(T element) {
+        row = converter.convert(element, noteMisfit);
+        RowKind found = kindOf(element);
+        kind = found;
+        if (!misfits.isEmpty()) {
+            refuseMisfits(found);
+        }
+        if (found == null) {
+            Object value = kindColumn == null ? null : kindColumn.value(row);
+            throw new BadValueException(
+                    table,
+                    kindName,
+                    String.format(
+                            "%.200s is not a row kind; %s",
+                            value == null ? "NULL" : "'" + value + "'", KindColumn.EXPECTED));
+        }
+        if (mode == SinkMode.APPEND && found != RowKind.INSERT) {
+            throw new BadValueException(
+                    table,
+                    kindName,
+                    "the row's kind is "
+                            + found.shortString()
+                            + ", but mode 'append' takes only +I; use 'snapshot' or"
+                            + " 'stream-of-changes'");
+        }
+        return found;
+    }
+
+    private @Nullable RowKind kindOf(T element) {
+        if (kindColumn != null) {
+            return kindColumn.kindOf(kindColumn.value(row));
+        }
+        return kindFunction == null ? row.getRowKind() : kindFunction.apply(element);
+    }
+
+    private void refuseMisfits(@Nullable RowKind found) {
+        boolean tombstone =
+                mode == SinkMode.SNAPSHOT
+                        && (found == RowKind.DELETE || found == RowKind.UPDATE_BEFORE);
+        try {
+            misfits.forEach(
+                    (column, reason) -> {
+                        if (!tombstone || primaryKey.contains(column)) {
+                            throw new BadValueException(table, column, reason);
+                        }
+                    });
+        } finally {
+            misfits.clear();
+        }
+    }
+
+    /** Returns the current change's row, even if it is a bad one. */
+    public RowData row() {
+        return row;
+    }
+
+    /** Returns the current change's kind, or null if it has no valid one. */
+    public @Nullable RowKind kind() {
+        return kind;
+    }
+}

@@ -1,0 +1,19 @@
+package io.flinkclickhouse.sink.input;
+
+import java.io.Serializable;
+import java.util.function.BiConsumer;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+
+/** Turns a stream's elements into rows. */
+@Internal
+public interface ElementConverter<T> extends Serializable {
+
+    /**
+     * Returns the element as a row, valid until the next call.
+     *
+     * @param misfits told the column and the reason for each value that its declared type cannot
+     *     hold; the row has NULL there
+     */
+    RowData convert(T element, BiConsumer<String, String> misfits);
+}

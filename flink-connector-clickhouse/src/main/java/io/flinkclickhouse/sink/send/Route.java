@@ -1,0 +1,52 @@
+package io.flinkclickhouse.sink.send;
+
+import org.apache.flink.annotation.Internal;
+
+/** The servers that a block may go to. */
+@Internal
+public final class Route {
+    private final String cluster;
+    private final int shard;
+    private final String host;
+    private final boolean sharesTokens;
+
+    /**
+     * Describes a route.
+     *
+     * @param cluster empty for the hosts of the URL
+     * @param shard the shard's number in {@code cluster}
+     * @param host the one host among those to use, as {@code host:port}; empty for any
+     * @param sharesTokens whether a token that one of the hosts has seen counts on the others
+     */
+    public Route(String cluster, int shard, String host, boolean sharesTokens) {
+        this.cluster = cluster;
+        this.shard = shard;
+        this.host = host;
+        this.sharesTokens = sharesTokens;
+    }
+
+    /** Returns the route to the hosts of the URL. */
+    public static Route toUrl(boolean sharesTokens) {
+        return new Route("", 0, "", sharesTokens);
+    }
+
+    public String cluster() {
+        return cluster;
+    }
+
+    public int shard() {
+        return shard;
+    }
+
+    public String host() {
+        return host;
+    }
+
+    public boolean sharesTokens() {
+        return sharesTokens;
+    }
+
+    Route pinnedTo(String host) {
+        return new Route(cluster, shard, host, sharesTokens);
+    }
+}

@@ -1,0 +1,52 @@
+package io.flinkclickhouse.sink.send;
+
+import io.flinkclickhouse.transport.Payload;
+import org.apache.flink.annotation.Internal;
+
+/** One Native block with the token that names exactly these rows, and never any others. */
+@Internal
+public final class SealedBlock {
+    private final String token;
+    private final Destination destination;
+    private final Payload payload;
+    private final int rows;
+    private final byte[] kinds;
+
+    /**
+     * Seals a block.
+     *
+     * @param kinds starts with each row's kind; empty if the rows are dead letters
+     */
+    public SealedBlock(
+            String token, Destination destination, Payload payload, int rows, byte[] kinds) {
+        this.token = token;
+        this.destination = destination;
+        this.payload = payload;
+        this.rows = rows;
+        this.kinds = kinds;
+    }
+
+    public String token() {
+        return token;
+    }
+
+    public Destination destination() {
+        return destination;
+    }
+
+    public Payload payload() {
+        return payload;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public byte[] kinds() {
+        return kinds;
+    }
+
+    public boolean holdsDeadLetters() {
+        return kinds.length == 0;
+    }
+}

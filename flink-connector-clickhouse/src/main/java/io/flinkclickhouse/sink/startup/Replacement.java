@@ -1,0 +1,103 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.schema.Ddl;
+import io.flinkclickhouse.schema.NewTable;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.schema.Tables;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sink.config.Submission;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.TransportException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.api.connector.sink2.InitContext;
+
+/**
+ * Swaps the table for an empty one, once per submission, however many subtasks, sinks and attempts
+ * try.
+ *
+ * <p>The new table carries the run's id in its comment, so whoever comes later leaves it alone. The
+ * id is also the table's UUID, which the server gives out only once: of several that race, one
+ * wins, and no straggler can replace a table that has been written to. Replicated and Cloud
+ * databases choose UUIDs themselves; there subtask 0 replaces and the others wait.
+ */
+final class Replacement {
+    private static final Pattern MARKER =
+            Pattern.compile("flink-run v1 (\\S+) planned (\\d{1,18})");
+    private static final Set<String> TAKE_UUIDS = Set.of("Atomic", "Overlay");
+    private static final int TABLE_ALREADY_EXISTS = 57;
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    private final Hosts hosts;
+    private final SinkSettings settings;
+    private final Submission submission;
+    private final InitContext context;
+    private final UUID run;
+
+    Replacement(Hosts hosts, SinkSettings settings, Submission submission, InitContext context) {
+        this.hosts = hosts;
+        this.settings = settings;
+        this.submission = submission;
+        this.context = context;
+        this.run = submission.runId(context.getJobInfo().getJobId(), settings.table().toString());
+    }
+
+    void ensure(Ddl ddl, NewTable table) throws IOException, InterruptedException {
+        if (isDone()) {
+            return;
+        }
+        boolean takesUuid =
+                Tables.databaseEngine(hosts, settings.table().database())
+                        .filter(TAKE_UUIDS::contains)
+                        .isPresent();
+        if (takesUuid || context.getTaskInfo().getIndexOfThisSubtask() == 0) {
+            String marker = "flink-run v1 " + run + " planned " + submission.plannedAt();
+            try {
+                ddl.run(table.createOrReplace(takesUuid ? run : null, marker));
+            } catch (TransportException e) {
+                if (e.code() != TABLE_ALREADY_EXISTS) {
+                    throw e;
+                }
+            }
+        }
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (!isDone()) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new IOException(
+                        String.format(
+                                "Another subtask was to replace %s, but has not after %s minutes."
+                                        + " Submit the job again.",
+                                settings.table(), PATIENCE.toMinutes()));
+            }
+            Thread.sleep(POLL.toMillis());
+        }
+    }
+
+    private boolean isDone() throws IOException {
+        Optional<TableDefinition> table = Tables.find(hosts, settings.table());
+        if (table.isEmpty()) {
+            return false;
+        }
+        Matcher marker = MARKER.matcher(table.get().comment());
+        boolean marked = marker.matches();
+        if (table.get().uuid().equals(run.toString())
+                || (marked && marker.group(1).equals(run.toString()))) {
+            return true;
+        }
+        if (marked
+                && context.getTaskInfo().getAttemptNumber() > 0
+                && Long.parseLong(marker.group(2)) > submission.plannedAt()) {
+            throw new IOException(
+                    "A later job has replaced "
+                            + settings.table()
+                            + ", and a failover never replaces a table. Cancel this job.");
+        }
+        return false;
+    }
+}

@@ -1,0 +1,204 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.codec.ColumnBinding;
+import io.flinkclickhouse.codec.IntegerColumn;
+import io.flinkclickhouse.codec.NullHandling;
+import io.flinkclickhouse.schema.ServerFacts;
+import io.flinkclickhouse.schema.SnapshotRules;
+import io.flinkclickhouse.schema.TableColumn;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.sink.config.BookkeepingColumn;
+import io.flinkclickhouse.sink.config.InputSchema;
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.type.ClickHouseType;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Matches the input against one table definition, and collects every problem on the way. */
+final class TableCheck {
+    private final SinkSettings settings;
+    private final TableDefinition table;
+    private final TableDefinition storage;
+    private final List<String> problems = new ArrayList<>();
+    private final List<ColumnBinding> bindings = new ArrayList<>();
+    private final Map<BookkeepingColumn, TableColumn> bookkeeping =
+            new EnumMap<>(BookkeepingColumn.class);
+    private boolean serverDefaults;
+
+    TableCheck(SinkSettings settings, TableDefinition table, TableDefinition storage) {
+        this.settings = settings;
+        this.table = table;
+        this.storage = storage;
+        InputSchema input = settings.layout().input();
+        input.written().forEach(this::bind);
+        settings.layout().bookkeeping().forEach(this::bindBookkeeping);
+        if (settings.layout().mode() == SinkMode.SNAPSHOT) {
+            problems.addAll(SnapshotRules.problems(table, storage, input.primaryKey()));
+        }
+    }
+
+    List<String> problems() {
+        return List.copyOf(problems);
+    }
+
+    Target target(ServerFacts server) {
+        return new Target(table, storage, server, bindings, bookkeeping, serverDefaults);
+    }
+
+    private void bind(RowType.RowField field) {
+        InputSchema input = settings.layout().input();
+        String name = field.getName();
+        List<ColumnBinding> members = nestedMembers(settings, table, field);
+        if (!members.isEmpty()) {
+            members.forEach(this::add);
+            return;
+        }
+        Optional<TableColumn> column =
+                writable(
+                        name,
+                        "Add it to the table, or leave it out of the input."
+                                + (field.getType().isNullable()
+                                        ? " 'sink.add-missing-columns' = 'true' adds it for you."
+                                        : ""));
+        if (column.isEmpty()) {
+            return;
+        }
+        ClickHouseType type = column.get().type();
+        boolean key =
+                settings.layout().mode() == SinkMode.SNAPSHOT && input.primaryKey().contains(name);
+        NullHandling nulls = key ? NullHandling.REFUSE : nullHandling(field, column.get());
+        add(
+                new ColumnBinding(
+                        name, input.type().getFieldIndex(name), field.getType(), type, key, nulls));
+    }
+
+    /** Binds an array of rows to the columns that the server makes of a Nested one, if it has. */
+    static List<ColumnBinding> nestedMembers(
+            SinkSettings settings, TableDefinition table, RowType.RowField field) {
+        if (table.column(field.getName()).isPresent()) {
+            return List.of();
+        }
+        return ColumnBinding.flattened(
+                field.getName(),
+                settings.layout().input().type().getFieldIndex(field.getName()),
+                field.getType(),
+                member -> table.column(member).map(TableColumn::type).orElse(null),
+                settings.badRows().nullAsDefault()
+                        ? NullHandling.TYPE_DEFAULT
+                        : NullHandling.REFUSE);
+    }
+
+    private void add(ColumnBinding binding) {
+        String subject = "Column " + Sql.identifier(binding.name()) + ": ";
+        binding.misfit()
+                .or(() -> binding.key() ? binding.keyLoss() : Optional.empty())
+                .ifPresent(why -> problems.add(subject + why));
+        bindings.add(binding);
+        serverDefaults |= binding.nulls() == NullHandling.SERVER_DEFAULT;
+    }
+
+    private NullHandling nullHandling(RowType.RowField field, TableColumn column) {
+        if (!settings.badRows().nullAsDefault()) {
+            return NullHandling.REFUSE;
+        }
+        if (column.defaultKind().isEmpty()
+                || column.type().holdsNull()
+                || !field.getType().isNullable()) {
+            return NullHandling.TYPE_DEFAULT;
+        }
+        return NullHandling.SERVER_DEFAULT;
+    }
+
+    private void bindBookkeeping(BookkeepingColumn role, String wanted) {
+        String name = engineArgument(role).orElse(wanted);
+        if (!name.equals(wanted) && settings.layout().isNamed(role)) {
+            problems.add(
+                    String.format(
+                            "'%s' is %s, but the engine uses %s. Remove the option.",
+                            role.option(), Sql.identifier(wanted), Sql.identifier(name)));
+        }
+        if (!name.equals(wanted) && settings.layout().input().writtenNames().contains(name)) {
+            problems.add(
+                    String.format(
+                            "The column name %s is reserved: the engine uses it, so the sink fills"
+                                    + " it. Leave it out of the input.",
+                            Sql.identifier(name)));
+        }
+        String wayOut =
+                String.format(
+                        "The sink writes it in mode '%s'. Add it as %s, name another with '%s', or"
+                                + " choose another 'sink.mode'.",
+                        settings.layout().modeName(), role.createdType(), role.option());
+        writable(name, wayOut)
+                .ifPresent(
+                        column -> {
+                            if (!IntegerColumn.holds(column.type(), role.min(), role.max())) {
+                                problems.add(
+                                        String.format(
+                                                "Column %s is %s, which cannot hold the sink's"
+                                                        + " values. Make it %s.",
+                                                Sql.identifier(name),
+                                                column.typeName(),
+                                                role.createdType()));
+                            }
+                            bookkeeping.put(role, column);
+                        });
+    }
+
+    private Optional<String> engineArgument(BookkeepingColumn role) {
+        switch (role) {
+            case VERSION:
+                return storage.engine().versionColumn();
+            case IS_DELETED:
+                return storage.engine().isDeletedColumn();
+            default:
+                return Optional.empty();
+        }
+    }
+
+    private Optional<TableColumn> writable(String name, String wayOutIfMissing) {
+        String subject = "Column " + Sql.identifier(name);
+        Optional<TableColumn> column = table.column(name);
+        if (column.isEmpty()) {
+            problems.add(subject + " is missing" + nearMiss(name) + ". " + wayOutIfMissing);
+            return column;
+        }
+        // A Distributed table would drop or cast the values on their way to the shards.
+        Optional<TableColumn> stored = storage.column(name);
+        if (stored.filter(local -> local.type().plain().equals(column.get().type().plain()))
+                .isEmpty()) {
+            problems.add(
+                    String.format(
+                            "%s is %s here, but %s in the local table %s. Make them agree.",
+                            subject,
+                            column.get().typeName(),
+                            stored.map(TableColumn::typeName).orElse("missing"),
+                            storage.name()));
+        } else if (column.get().isComputed() || stored.get().isComputed()) {
+            problems.add(
+                    String.format(
+                            "%s is %s, so the server computes it. Leave it out of the input.",
+                            subject,
+                            (column.get().isComputed() ? column : stored).get().defaultKind()));
+        }
+        return column;
+    }
+
+    private String nearMiss(String name) {
+        return table.columns().stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .map(
+                        column ->
+                                " (the table has "
+                                        + Sql.identifier(column.name())
+                                        + "; case matters)")
+                .findFirst()
+                .orElse("");
+    }
+}

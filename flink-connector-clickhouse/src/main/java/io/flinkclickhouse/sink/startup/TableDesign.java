@@ -1,0 +1,119 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.schema.Engine;
+import io.flinkclickhouse.schema.Expression;
+import io.flinkclickhouse.schema.NewTable;
+import io.flinkclickhouse.schema.TableColumn;
+import io.flinkclickhouse.schema.TableShape;
+import io.flinkclickhouse.schema.TypeMapping;
+import io.flinkclickhouse.sink.config.BookkeepingColumn;
+import io.flinkclickhouse.sink.config.RowLayout;
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.type.ClickHouseType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** The table that the sink would create for its input. */
+final class TableDesign {
+    private final SinkSettings settings;
+    private final RowLayout layout;
+    private final TableShape shape;
+    private final boolean serverHasTime;
+
+    TableDesign(SinkSettings settings, boolean serverHasTime) {
+        this.settings = settings;
+        this.layout = settings.layout();
+        this.shape = settings.setup().shape();
+        this.serverHasTime = serverHasTime;
+    }
+
+    /**
+     * Designs the table.
+     *
+     * @throws IllegalArgumentException if a column has no ClickHouse type, or the shape is at odds
+     *     with the mode
+     */
+    NewTable table(long window) {
+        List<TableColumn> columns = new ArrayList<>();
+        layout.input().stored().forEach(field -> columns.add(column(field)));
+        layout.bookkeeping()
+                .forEach(
+                        (role, name) ->
+                                columns.add(
+                                        new TableColumn(
+                                                name,
+                                                shape.columnTypes()
+                                                        .getOrDefault(name, role.createdType()),
+                                                "")));
+        List<String> names = columns.stream().map(TableColumn::name).collect(Collectors.toList());
+        for (String name : shape.columnTypes().keySet()) {
+            if (!names.contains(name)) {
+                throw new IllegalArgumentException(
+                        String.format(
+                                "'sink.create.column-type.%s' names no column of the table. The"
+                                        + " columns are: %s.",
+                                name, Sql.identifiers(names)));
+            }
+        }
+        return new NewTable(
+                settings.table(),
+                columns,
+                engine(),
+                Sql.identifiers(layout.input().primaryKey()),
+                window,
+                shape);
+    }
+
+    TableColumn column(RowType.RowField field) {
+        String name = field.getName();
+        ClickHouseType type = shape.columnTypes().get(name);
+        if (type == null) {
+            boolean key = layout.input().primaryKey().contains(name);
+            LogicalType flinkType = key ? field.getType().copy(false) : field.getType();
+            try {
+                type = TypeMapping.toClickHouse(flinkType, serverHasTime);
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(
+                        "Column " + Sql.identifier(name) + ": " + e.getMessage(), e);
+            }
+        }
+        return new TableColumn(name, type, field.getDescription().orElse(""));
+    }
+
+    private Engine engine() {
+        if (layout.mode() != SinkMode.SNAPSHOT) {
+            Engine engine = shape.engine().orElse(new Engine("MergeTree"));
+            if (layout.mode() == SinkMode.STREAM_OF_CHANGES && engine.mergesRows()) {
+                throw new IllegalArgumentException(
+                        String.format(
+                                "'sink.create.engine' is %s, whose merges would drop changes from"
+                                        + " the history. Use MergeTree, and feed a table of that engine"
+                                        + " from a materialized view.",
+                                engine));
+            }
+            return engine;
+        }
+        Engine engine = shape.engine().orElse(new Engine("ReplacingMergeTree"));
+        if (!engine.isReplacing() || engine.versionColumn().isPresent()) {
+            return engine;
+        }
+        Map<BookkeepingColumn, String> names = layout.bookkeeping();
+        List<String> arguments =
+                engine.arguments().stream()
+                        .map(Expression::toString)
+                        .collect(Collectors.toCollection(ArrayList::new));
+        names.forEach(
+                (role, name) -> {
+                    if (role.mode() == SinkMode.SNAPSHOT) {
+                        arguments.add(Sql.identifier(name));
+                    }
+                });
+        return new Engine(engine.name() + "(" + String.join(", ", arguments) + ")");
+    }
+}

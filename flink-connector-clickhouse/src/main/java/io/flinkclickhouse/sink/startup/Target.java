@@ -1,0 +1,68 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.codec.ColumnBinding;
+import io.flinkclickhouse.schema.ServerFacts;
+import io.flinkclickhouse.schema.TableColumn;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.sink.config.BookkeepingColumn;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.annotation.Internal;
+
+/** A table that has passed the start-up check, and how the input maps to it. */
+@Internal
+public final class Target {
+    private final TableDefinition table;
+    private final TableDefinition storage;
+    private final ServerFacts server;
+    private final List<ColumnBinding> bindings;
+    private final Map<BookkeepingColumn, TableColumn> bookkeeping;
+    private final boolean serverDefaults;
+
+    Target(
+            TableDefinition table,
+            TableDefinition storage,
+            ServerFacts server,
+            List<ColumnBinding> bindings,
+            Map<BookkeepingColumn, TableColumn> bookkeeping,
+            boolean serverDefaults) {
+        this.table = table;
+        this.storage = storage;
+        this.server = server;
+        this.bindings = List.copyOf(bindings);
+        this.bookkeeping = new EnumMap<>(bookkeeping);
+        this.serverDefaults = serverDefaults;
+    }
+
+    public TableDefinition table() {
+        return table;
+    }
+
+    /** Returns the table that holds the rows: the local table of a Distributed one. */
+    public TableDefinition storage() {
+        return storage;
+    }
+
+    public ServerFacts server() {
+        return server;
+    }
+
+    public List<ColumnBinding> bindings() {
+        return bindings;
+    }
+
+    public Map<BookkeepingColumn, TableColumn> bookkeeping() {
+        return new EnumMap<>(bookkeeping);
+    }
+
+    /** Returns whether some NULLs are sent for the server to replace with a DEFAULT expression. */
+    public boolean usesServerDefaults() {
+        return serverDefaults;
+    }
+
+    /** Returns whether a token that one host has seen counts on the URL's other hosts too. */
+    public boolean sharesTokens() {
+        return storage.engine().isReplicated() || table.distribution().isPresent();
+    }
+}

@@ -1,0 +1,67 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.schema.TableColumn;
+import io.flinkclickhouse.sink.config.BookkeepingColumn;
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.Statement;
+import io.flinkclickhouse.transport.TransportException;
+import java.io.IOException;
+import java.math.BigInteger;
+import org.apache.flink.annotation.Internal;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds a number above every version that the table has or may still get from an earlier run. */
+@Internal
+public final class VersionSeed {
+    private static final Logger LOG = LoggerFactory.getLogger(VersionSeed.class);
+
+    /** More changes than a dead attempt can have had in flight. */
+    private static final long MARGIN = 1L << 28;
+
+    /** Leaves room to count for decades at any speed. */
+    private static final BigInteger HIGHEST = BigInteger.valueOf(Long.MAX_VALUE - (1L << 58));
+
+    private VersionSeed() {}
+
+    /**
+     * Returns a number above the restored counter and the table's versions, by a margin, and no
+     * lower than the server's clock. The clock covers what the table cannot tell: a late insert of
+     * a dead attempt, tombstones that were cleaned up, a user who may not SELECT.
+     */
+    public static long find(Hosts hosts, Target target, long restored, int attempt)
+            throws IOException {
+        TableColumn version = target.bookkeeping().get(BookkeepingColumn.VERSION);
+        long known = Math.max(restored, version == null ? 0 : stored(hosts, target, version));
+        long clock = target.server().clockNanos();
+        // Where versions run ahead of the clock, only the attempt tells this start from the last.
+        return known + MARGIN < clock ? clock : known + MARGIN * (attempt + 1L);
+    }
+
+    private static long stored(Hosts hosts, Target target, TableColumn version) throws IOException {
+        String column = Sql.identifier(version.name());
+        Statement query =
+                Statement.of("SELECT toString(max(" + column + ")) FROM " + target.table().name())
+                        // FINAL would hide the tombstones and their versions.
+                        .withSetting("final", "0");
+        BigInteger max;
+        try {
+            max = new BigInteger(hosts.onAny(host -> host.queryText(query)).get(0).get(0));
+        } catch (TransportException e) {
+            if (!e.isAccessDenied()) {
+                throw e;
+            }
+            LOG.info("No SELECT on {}: versions start from the clock.", target.table().name());
+            return 0;
+        }
+        if (max.compareTo(HIGHEST) > 0) {
+            throw new IOException(
+                    String.format(
+                            "%s holds a %s of %s, and the sink counts only up from %s or less. Write"
+                                    + " to a new table, or copy the rows over with lower versions.",
+                            target.table().name(), column, max, HIGHEST));
+        }
+        return max.longValueExact();
+    }
+}

@@ -1,0 +1,94 @@
+package io.flinkclickhouse.transport;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
+
+/**
+ * The connection options that the builders of the sink and the source share. What is set here wins
+ * over what the URL says.
+ *
+ * @param <B> the builder's own type
+ */
+@PublicEvolving
+public abstract class ConnectionBuilder<B extends ConnectionBuilder<B>> {
+    private final ConnectionSettings.Builder connection = ConnectionSettings.builder();
+    private final Map<String, String> ssl = new HashMap<>();
+    private final Map<String, String> settings = new HashMap<>();
+    private final Map<String, String> properties = new HashMap<>();
+
+    protected ConnectionBuilder() {}
+
+    /** Sets {@code scheme://[user:password@]host[:port][,host...][/database][?option=...]}. */
+    public B setUrl(String url) {
+        connection.url(url);
+        return self();
+    }
+
+    public B setUsername(String username) {
+        connection.username(username);
+        return self();
+    }
+
+    public B setPassword(String password) {
+        connection.password(password);
+        return self();
+    }
+
+    public B setDatabase(String database) {
+        connection.database(database);
+        return self();
+    }
+
+    public B setCompression(Compression compression) {
+        connection.compression(compression);
+        return self();
+    }
+
+    public B setConnectTimeout(Duration timeout) {
+        connection.connectTimeout(timeout);
+        return self();
+    }
+
+    /** Sets how long a call may go without sending or receiving a byte. */
+    public B setSocketTimeout(Duration timeout) {
+        connection.socketTimeout(timeout);
+        return self();
+    }
+
+    /** Sets one of the {@code ssl.*} options, named without that prefix. */
+    public B setSslOption(String key, String value) {
+        ssl.put(key, value);
+        return self();
+    }
+
+    /** Sets a server setting for every statement. */
+    public B setSetting(String name, String value) {
+        settings.put(name, value);
+        return self();
+    }
+
+    /** Sets one of the {@code properties.*} options, named without that prefix. */
+    public B setProperty(String key, String value) {
+        properties.put(key, value);
+        return self();
+    }
+
+    /** Validates the options; {@code clientName} is what the server's query log shows. */
+    @Internal
+    protected final ConnectionSettings connection(String clientName) {
+        return connection
+                .ssl(ssl)
+                .settings(settings)
+                .properties(properties)
+                .clientName(clientName)
+                .build();
+    }
+
+    @SuppressWarnings("unchecked") // Each subclass passes itself as B.
+    private B self() {
+        return (B) this;
+    }
+}
