@@ -1,0 +1,91 @@
+package io.flinkclickhouse.table;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/** The connector {@code clickhouse} of Flink SQL. */
+@Internal
+public final class ClickHouseTableFactory implements DynamicTableSinkFactory {
+    public static final String IDENTIFIER = "clickhouse";
+
+    private static final List<ConfigOption<?>> OPTIONS =
+            flatten(Stream.of(ConnectionOptions.ALL, SinkOptions.ALL));
+    private static final List<ConfigOption<?>> FLINKS_OWN =
+            List.of(FactoryUtil.CONNECTOR, FactoryUtil.PROPERTY_VERSION);
+    static final List<String> PREFIXES =
+            flatten(Stream.of(ConnectionOptions.PREFIXES, SinkOptions.PREFIXES));
+
+    private static <T> List<T> flatten(Stream<List<T>> lists) {
+        return lists.flatMap(Collection::stream).collect(Collectors.toUnmodifiableList());
+    }
+
+    @Override
+    public String factoryIdentifier() {
+        return IDENTIFIER;
+    }
+
+    @Override
+    public Set<ConfigOption<?>> requiredOptions() {
+        return Set.of(ConnectionOptions.URL);
+    }
+
+    @Override
+    public Set<ConfigOption<?>> optionalOptions() {
+        return OPTIONS.stream()
+                .filter(option -> !requiredOptions().contains(option))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public DynamicTableSink createDynamicTableSink(Context context) {
+        return create(
+                context,
+                options ->
+                        new ClickHouseTableSink(
+                                context.getObjectIdentifier().getObjectName(),
+                                context.getCatalogTable(),
+                                options),
+                RefusedTable::new);
+    }
+
+    private static <T> T create(
+            Context context,
+            Function<TableOptions, T> create,
+            Function<ValidationException, T> refuseLater) {
+        Map<String, String> given = context.getCatalogTable().getOptions();
+        try {
+            return create.apply(
+                    new TableOptions(given, flatten(Stream.of(OPTIONS, FLINKS_OWN)), PREFIXES));
+        } catch (IllegalArgumentException e) {
+            ValidationException refusal =
+                    new ValidationException(
+                            String.format(
+                                    "Table '%s': %s",
+                                    context.getObjectIdentifier().getObjectName(), e.getMessage()),
+                            e);
+            if (given.entrySet().stream().anyMatch(ClickHouseTableFactory::mayHideSecret)) {
+                return refuseLater.apply(refusal);
+            }
+            throw refusal;
+        }
+    }
+
+    /** Flink masks options by their key, and takes neither a URL nor a header for a secret. */
+    private static boolean mayHideSecret(Map.Entry<String, String> option) {
+        return option.getValue().contains("@")
+                || option.getValue().contains("=")
+                || option.getKey().toLowerCase(Locale.ROOT).contains("header");
+    }
+}

@@ -1,0 +1,168 @@
+package io.flinkclickhouse.table;
+
+import io.flinkclickhouse.sink.ClickHouseSink;
+import io.flinkclickhouse.sink.ClickHouseSinkBuilder;
+import io.flinkclickhouse.sink.config.InputSchema;
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.table.SinkOptions.Retractions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+
+/** A Flink table as the target of INSERT: a thin layer over {@link ClickHouseSink}. */
+final class ClickHouseTableSink implements DynamicTableSink, SupportsPartitioning {
+    private final String flinkName;
+    private final ResolvedCatalogTable table;
+    private final TableOptions options;
+    private final SinkMode mode;
+    private final boolean retract;
+    private final Optional<Integer> parallelism;
+    private List<String> staticPartition = List.of();
+
+    /** Throws IllegalArgumentException if the options are at odds with the table. */
+    ClickHouseTableSink(String flinkName, ResolvedCatalogTable table, TableOptions options) {
+        this.flinkName = flinkName;
+        this.table = table;
+        this.options = options;
+        this.mode = builder().build().getMode();
+        this.retract =
+                options.find(SinkOptions.CHANGELOG_MODE, Retractions.class)
+                        .equals(Optional.of(Retractions.RETRACT));
+        this.parallelism = options.find(FactoryUtil.SINK_PARALLELISM);
+        if (parallelism.orElse(1) < 1) {
+            throw new IllegalArgumentException("'sink.parallelism' must be at least 1.");
+        }
+        if (mode != SinkMode.SNAPSHOT
+                && options.find(SinkOptions.CHANGELOG_MODE, Retractions.class).isPresent()) {
+            throw new IllegalArgumentException(
+                    "'sink.changelog-mode' has a meaning only in mode 'snapshot'. Remove it.");
+        }
+    }
+
+    private ClickHouseSinkBuilder<RowData> builder() {
+        ClickHouseSinkBuilder<RowData> builder =
+                ClickHouseSink.forRowData(rowType())
+                        .setTable(options.find(ConnectionOptions.TABLE).orElse(flinkName));
+        table.getResolvedSchema()
+                .getPrimaryKey()
+                .ifPresent(key -> builder.setPrimaryKey(key.getColumns().toArray(new String[0])));
+        if (table.isPartitioned() && options.find(SinkOptions.CREATE_PARTITION_BY).isPresent()) {
+            throw new IllegalArgumentException(
+                    "The table has both PARTITIONED BY and 'sink.create.partition-by'. Keep one.");
+        }
+        builder.setCreatePartitionBy(Sql.identifiers(table.getPartitionKeys()));
+        ConnectionOptions.configure(builder, options);
+        SinkOptions.configure(builder, options);
+        return builder;
+    }
+
+    private RowType rowType() {
+        List<RowType.RowField> fields = new ArrayList<>();
+        for (Column column : table.getResolvedSchema().getColumns()) {
+            if (column.isPhysical()) {
+                fields.add(
+                        new RowType.RowField(
+                                column.getName(),
+                                column.getDataType().getLogicalType(),
+                                column.getComment().orElse(null)));
+            }
+        }
+        return new RowType(fields);
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        // A retraction of a row that itself says "delete" or "insert" would have no meaning.
+        boolean kindFromColumn =
+                options.find(SinkOptions.ROW_KIND_COLUMN).isPresent()
+                        || rowType().getFieldIndex(InputSchema.IMPLICIT_KIND_COLUMN) >= 0;
+        if (requested.containsOnly(RowKind.INSERT)) {
+            return ChangelogMode.insertOnly();
+        }
+        if (mode == SinkMode.APPEND || kindFromColumn) {
+            throw new ValidationException(
+                    String.format(
+                            "The query for table '%s' produces updates or deletes, but %s.",
+                            flinkName,
+                            kindFromColumn
+                                    ? "a row kind column is for insert-only input. Remove that column"
+                                    : "mode 'append' takes only inserts. Use 'sink.mode' ="
+                                            + " 'snapshot' or 'stream-of-changes'"));
+        }
+        if (mode == SinkMode.STREAM_OF_CHANGES || retract) {
+            return ChangelogMode.all();
+        }
+        // Built by hand: ChangelogMode.upsert() brings deletes with only a key on Flink 2.2 and up.
+        return ChangelogMode.newBuilder()
+                .addContainedKind(RowKind.INSERT)
+                .addContainedKind(RowKind.UPDATE_AFTER)
+                .addContainedKind(RowKind.DELETE)
+                .build();
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // The successor of getTargetColumns came with Flink 2.1.
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        ClickHouseSinkBuilder<RowData> builder = builder();
+        context.getTargetColumns().map(this::names).ifPresent(builder::setColumns);
+        ClickHouseSink<RowData> sink = builder.build();
+        return new DataStreamSinkProvider() {
+            @Override
+            public DataStreamSink<?> consumeDataStream(
+                    ProviderContext provider, DataStream<RowData> input) {
+                DataStreamSink<RowData> operator = sink.attachTo(input);
+                parallelism.ifPresent(operator::setParallelism);
+                provider.generateUid("clickhouse-sink").ifPresent(operator::uid);
+                return operator;
+            }
+
+            @Override
+            public Optional<Integer> getParallelism() {
+                return parallelism;
+            }
+        };
+    }
+
+    /** The positions count all columns, computed ones too. Static partitions are not listed. */
+    private String[] names(int[][] targets) {
+        List<String> all = table.getResolvedSchema().getColumnNames();
+        List<String> names = new ArrayList<>(staticPartition);
+        Arrays.stream(targets).forEach(path -> names.add(all.get(path[0])));
+        return names.toArray(new String[0]);
+    }
+
+    /** The planner puts the values into every row itself. */
+    @Override
+    public void applyStaticPartition(Map<String, String> partition) {
+        staticPartition = List.copyOf(partition.keySet());
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+        ClickHouseTableSink copy = new ClickHouseTableSink(flinkName, table, options);
+        copy.staticPartition = staticPartition;
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return "ClickHouse";
+    }
+}

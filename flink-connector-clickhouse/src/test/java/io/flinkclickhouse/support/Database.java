@@ -1,0 +1,90 @@
+package io.flinkclickhouse.support;
+
+import io.flinkclickhouse.sink.ClickHouseSinkBuilder;
+import io.flinkclickhouse.sink.config.InitMode;
+import io.flinkclickhouse.testkit.ClickHouseServer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.assertj.core.api.Assertions;
+
+/** A fresh database on a real server. In SQL given to it, {@code $db} stands for its name. */
+public final class Database {
+    private final ClickHouseServer server;
+    private final String name;
+
+    public Database() {
+        this(ClickHouseServer.shared());
+    }
+
+    public Database(ClickHouseServer server) {
+        this.server = server;
+        this.name = server.createDatabase();
+    }
+
+    public ClickHouseServer server() {
+        return server;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public void execute(String... statements) {
+        for (String statement : statements) {
+            server.execute(statement.replace("$db", name));
+        }
+    }
+
+    /** Returns each row as its values with a space between them, and NULL as {@code null}. */
+    public List<String> rows(String query) {
+        return server.query(query.replace("$db", name)).stream()
+                .map(row -> String.join(" ", row))
+                .toList();
+    }
+
+    public String value(String query) {
+        List<String> rows = rows(query);
+        Assertions.assertThat(rows).hasSize(1);
+        return rows.get(0);
+    }
+
+    /** Waits until the query gives exactly these rows, in this order. */
+    public void awaitRows(String query, String... expected) {
+        Flink.eventually()
+                .ignoreExceptions()
+                .untilAsserted(() -> Assertions.assertThat(rows(query)).containsExactly(expected));
+    }
+
+    /**
+     * Returns a WITH clause for a table here that is created if it is missing. Each of the options
+     * is {@code key=value}, and wins over those.
+     */
+    public String with(String... options) {
+        Map<String, String> all = new LinkedHashMap<>();
+        all.put("connector", "clickhouse");
+        all.put("url", server.httpUrl());
+        all.put("username", server.username());
+        all.put("password", server.password());
+        all.put("database-name", name);
+        all.put("sink.init-mode", "create-if-not-exists");
+        for (String option : options) {
+            String[] parts = option.split("=", 2);
+            all.put(parts[0], parts[1]);
+        }
+        return all.entrySet().stream()
+                .map(e -> "'" + e.getKey() + "' = '" + e.getValue().replace("'", "''") + "'")
+                .collect(Collectors.joining(", ", " WITH (", ")"));
+    }
+
+    /** Points the builder at the table {@code t} here, which is created if it is missing. */
+    public <T> ClickHouseSinkBuilder<T> into(ClickHouseSinkBuilder<T> builder) {
+        return builder.setUrl(server.httpUrl())
+                .setUsername(server.username())
+                .setPassword(server.password())
+                .setDatabase(name)
+                .setTable("t")
+                .setInitMode(InitMode.CREATE_IF_NOT_EXISTS);
+    }
+}

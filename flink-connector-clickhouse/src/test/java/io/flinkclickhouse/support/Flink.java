@@ -1,0 +1,134 @@
+package io.flinkclickhouse.support;
+
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.testutils.MiniClusterResource;
+import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.util.TestStreamEnvironment;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.assertj.core.api.AbstractStringAssert;
+import org.assertj.core.api.Assertions;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.awaitility.core.ConditionFactory;
+
+/** The MiniCluster that all tests of a JVM share. Jobs have parallelism 1 and never restart. */
+public final class Flink {
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** Settings for a job that checkpoints often, and restarts at once. */
+    public static final Map<String, String> RECOVERING =
+            Map.of(
+                    "execution.checkpointing.interval", "100ms",
+                    "restart-strategy.type", "fixed-delay",
+                    "restart-strategy.fixed-delay.attempts", "5",
+                    "restart-strategy.fixed-delay.delay", "10ms");
+
+    private static final MiniCluster CLUSTER = start();
+
+    private Flink() {}
+
+    private static MiniCluster start() {
+        Configuration config =
+                Configuration.fromMap(
+                        Map.of(
+                                "rest.bind-address", "127.0.0.1",
+                                "rest.address", "127.0.0.1",
+                                "jobmanager.bind-host", "127.0.0.1",
+                                "taskmanager.bind-host", "127.0.0.1",
+                                "heartbeat.timeout", "5min",
+                                "taskmanager.memory.network.min", "256mb",
+                                "taskmanager.memory.network.max", "256mb",
+                                "taskmanager.memory.managed.size", "1gb"));
+        MiniClusterResource resource =
+                new MiniClusterResource(
+                        new MiniClusterResourceConfiguration.Builder()
+                                .setConfiguration(config)
+                                .setNumberTaskManagers(1)
+                                .setNumberSlotsPerTaskManager(16)
+                                .build());
+        try {
+            resource.before();
+        } catch (Exception e) {
+            throw new IllegalStateException("The MiniCluster did not start.", e);
+        }
+        return resource.getMiniCluster();
+    }
+
+    public static MiniCluster cluster() {
+        return CLUSTER;
+    }
+
+    /** Takes maps of settings; later ones win. */
+    @SafeVarargs
+    public static StreamExecutionEnvironment env(Map<String, String>... settings) {
+        Configuration config = Configuration.fromMap(Map.of("restart-strategy.type", "none"));
+        List.of(settings).forEach(map -> map.forEach(config::setString));
+        int parallelism = Integer.parseInt(config.getString("parallelism.default", "1"));
+        return new TestStreamEnvironment(CLUSTER, config, parallelism, List.of(), List.of());
+    }
+
+    @SafeVarargs
+    public static StreamTableEnvironment sql(Map<String, String>... settings) {
+        return StreamTableEnvironment.create(env(settings));
+    }
+
+    public static StreamTableEnvironment batchSql() {
+        return StreamTableEnvironment.create(
+                env(Map.of("execution.runtime-mode", "batch")), EnvironmentSettings.inBatchMode());
+    }
+
+    /** Runs the statements in turn, each to its end. */
+    public static void run(TableEnvironment tables, String... statements) throws Exception {
+        for (String statement : statements) {
+            var job = tables.executeSql(statement).getJobClient();
+            if (job.isPresent()) {
+                finish(job.get());
+            }
+        }
+    }
+
+    /** Waits for the job's end, and throws if it failed. */
+    public static void finish(JobClient job) throws Exception {
+        job.getJobExecutionResult().get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    public static void cancel(JobClient job) throws Exception {
+        job.cancel().get();
+        eventually().until(() -> job.getJobStatus().get() == JobStatus.CANCELED);
+    }
+
+    /** Completes a checkpoint that begins now, once all of the job's tasks run. */
+    public static void checkpoint(JobClient job) {
+        eventually()
+                .ignoreExceptions()
+                .until(() -> CLUSTER.triggerCheckpoint(job.getJobID()).get() != null);
+    }
+
+    public static ConditionFactory eventually() {
+        return await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50));
+    }
+
+    /** Asserts that the code fails, and goes on with the messages of the whole chain of causes. */
+    public static AbstractStringAssert<?> assertFailure(ThrowingCallable code) {
+        Throwable thrown = Assertions.catchThrowable(code);
+        Assertions.assertThat(thrown).as("the failure").isNotNull();
+        StringBuilder messages = new StringBuilder();
+        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+            messages.append(cause).append('\n');
+        }
+        return Assertions.assertThat(messages.toString());
+    }
+}
