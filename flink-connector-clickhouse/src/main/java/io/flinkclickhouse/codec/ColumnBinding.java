@@ -109,6 +109,10 @@ public final class ColumnBinding implements Serializable {
         return nulls;
     }
 
+    boolean isFlattened() {
+        return member != null;
+    }
+
     /** Why no value of the Flink type can be written to this column, and the way out. */
     public Optional<String> misfit() {
         try {

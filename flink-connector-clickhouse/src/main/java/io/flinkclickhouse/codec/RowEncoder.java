@@ -88,7 +88,7 @@ public final class RowEncoder {
             for (; column < slots.length; column++) {
                 int position = JoinedRows.locate(row, positions[column], fields);
                 if (tombstone && !bindings[column].key()) {
-                    writeOrDefault(slots[column], position);
+                    writeOrDefault(column, position);
                 } else {
                     slots[column].write(fields, position);
                 }
@@ -99,8 +99,12 @@ public final class RowEncoder {
         rows++;
     }
 
-    private void writeOrDefault(Slot slot, int position) {
-        if (fields.isNull(position) || !tryWrite(slot, position)) {
+    private void writeOrDefault(int column, int position) {
+        Slot slot = slots[column];
+        // The arrays of a flattened Nested must be equally long, so all are left empty.
+        if (bindings[column].isFlattened()
+                || fields.isNull(position)
+                || !tryWrite(slot, position)) {
             arena.allowAny();
             slot.column().appendDefault();
         }

@@ -68,6 +68,11 @@ public abstract class ColumnData {
     /** Appends what the server stores for an omitted value; NULL, where the type has it. */
     public abstract void appendDefault();
 
+    /** Appends what stands behind a NULL. */
+    void appendFiller() {
+        appendDefault();
+    }
+
     /** Appends rows of another column of the same type. */
     public abstract void appendRange(ColumnData source, int from, int to);
 

@@ -110,6 +110,11 @@ public final class FixedColumn extends ScalarColumn {
     }
 
     @Override
+    void appendFiller() {
+        append(0);
+    }
+
+    @Override
     public void appendRange(ColumnData source, int from, int to) {
         data.append(((FixedColumn) source).array(), start(from), start(to - from));
     }

@@ -39,7 +39,7 @@ public final class NullableColumn extends ColumnData {
     @Override
     public void appendDefault() {
         nulls.data.append(1, 1);
-        values.appendDefault();
+        values.appendFiller();
     }
 
     @Override

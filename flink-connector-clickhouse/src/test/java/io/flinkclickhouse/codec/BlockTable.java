@@ -1,0 +1,112 @@
+package io.flinkclickhouse.codec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.testkit.ClickHouseServer;
+import io.flinkclickhouse.transport.ConnectionSettings;
+import io.flinkclickhouse.transport.Payload;
+import io.flinkclickhouse.transport.Statement;
+import io.flinkclickhouse.transport.Transport;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A fresh table on the real server, which takes blocks as the sink sends them. */
+record BlockTable(String name) {
+
+    static final ClickHouseServer SERVER = ClickHouseServer.shared();
+
+    private static final String DATABASE = SERVER.createDatabase();
+    private static final AtomicInteger COUNT = new AtomicInteger();
+    private static final List<Transport> TRANSPORTS =
+            List.of(open(SERVER.httpUrl()), open(SERVER.tcpUrl()));
+
+    private static Transport open(String url) {
+        ConnectionSettings settings =
+                ConnectionSettings.builder()
+                        .url(url)
+                        .username(SERVER.username())
+                        .password(SERVER.password())
+                        .build();
+        return Transport.open(settings, settings.endpoints().get(0));
+    }
+
+    static BlockTable create(String columns) {
+        return create(columns, false);
+    }
+
+    static BlockTable create(String columns, boolean flattenNested) {
+        BlockTable table = new BlockTable(DATABASE + ".t" + COUNT.incrementAndGet());
+        execute(
+                "CREATE TABLE " + table.name + " (" + columns + ") ENGINE = Memory",
+                Map.of(
+                        "flatten_nested", flattenNested ? "1" : "0",
+                        "allow_suspicious_low_cardinality_types", "1",
+                        "allow_suspicious_variant_types", "1"));
+        return table;
+    }
+
+    private static void execute(String sql, Map<String, String> settings) {
+        try {
+            TRANSPORTS.get(0).execute(statement(sql, settings));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Statement statement(String sql, Map<String, String> settings) {
+        Statement statement = Statement.of(sql);
+        for (Map.Entry<String, String> setting : settings.entrySet()) {
+            statement = statement.withSetting(setting.getKey(), setting.getValue());
+        }
+        return statement;
+    }
+
+    /** Has the server itself read the rows from their literals. */
+    void insertValues(String rows) {
+        SERVER.insert(
+                "INSERT INTO "
+                        + name
+                        + " SETTINGS async_insert = 0, precise_float_parsing = 1 FORMAT Values",
+                rows.getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** What a query gives after the block is inserted, which must not depend on the protocol. */
+    List<String> store(Block block, String select, boolean serverDefaults) {
+        String insert = "INSERT INTO " + name + " (" + Sql.identifiers(block.names()) + ")";
+        List<List<String>> results = new ArrayList<>();
+        for (Transport transport : TRANSPORTS) {
+            SERVER.execute("TRUNCATE TABLE " + name);
+            try {
+                transport.insert(
+                        statement(insert, InsertSettings.of(serverDefaults)),
+                        Payload.plain(block.toNative()));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            results.add(lines(select));
+        }
+        assertThat(results.get(1)).as("over the native protocol").isEqualTo(results.get(0));
+        return results.get(0);
+    }
+
+    List<String> store(Block block) {
+        return store(block, "*", false);
+    }
+
+    List<String> lines(String select) {
+        return SERVER.lines("SELECT " + select + " FROM " + name + " FORMAT TabSeparatedRaw");
+    }
+
+    byte[] nativeBytes() {
+        return SERVER.queryBytes(
+                "SELECT * FROM "
+                        + name
+                        + " SETTINGS output_format_native_write_json_as_string = 1 FORMAT Native");
+    }
+}
