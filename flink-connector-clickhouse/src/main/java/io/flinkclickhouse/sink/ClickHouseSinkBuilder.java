@@ -9,6 +9,7 @@ import io.flinkclickhouse.sink.config.Delivery;
 import io.flinkclickhouse.sink.config.InitMode;
 import io.flinkclickhouse.sink.config.InputSchema;
 import io.flinkclickhouse.sink.config.RowLayout;
+import io.flinkclickhouse.sink.config.ShardRouting;
 import io.flinkclickhouse.sink.config.SinkDefaults;
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
@@ -53,6 +54,7 @@ public final class ClickHouseSinkBuilder<T> extends ConnectionBuilder<ClickHouse
     private @Nullable SinkMode mode;
     private InitMode initMode = InitMode.DEFAULT;
     private DeliveryGuarantee guarantee = DeliveryGuarantee.AT_LEAST_ONCE;
+    private ShardRouting shardRouting = ShardRouting.DISTRIBUTED;
     private int maxRows = SinkDefaults.MAX_ROWS;
     private MemorySize maxSize = SinkDefaults.MAX_SIZE;
     private Duration flushInterval = SinkDefaults.FLUSH_INTERVAL;
@@ -116,6 +118,12 @@ public final class ClickHouseSinkBuilder<T> extends ConnectionBuilder<ClickHouse
 
     public ClickHouseSinkBuilder<T> setDeliveryGuarantee(DeliveryGuarantee guarantee) {
         this.guarantee = guarantee;
+        return this;
+    }
+
+    /** Sets how rows for a Distributed table reach its shards. */
+    public ClickHouseSinkBuilder<T> setShardRouting(ShardRouting routing) {
+        this.shardRouting = routing;
         return this;
     }
 
@@ -314,7 +322,7 @@ public final class ClickHouseSinkBuilder<T> extends ConnectionBuilder<ClickHouse
                         new TableSetup(initMode, shape, addMissingColumns),
                         new Batching(
                                 maxRows, maxSize, flushInterval, maxInFlight, coalesce, sortBy),
-                        new Delivery(guarantee, retries, spoolPath, spoolThreshold),
+                        new Delivery(guarantee, shardRouting, retries, spoolPath, spoolThreshold),
                         new BadRowHandling(
                                 onBadRow, target.sibling(deadLetterTable), nullAsDefault)),
                 converter,

@@ -7,6 +7,7 @@ import io.flinkclickhouse.sink.ClickHouseSinkBuilder;
 import io.flinkclickhouse.sink.config.BadRowPolicy;
 import io.flinkclickhouse.sink.config.BookkeepingColumn;
 import io.flinkclickhouse.sink.config.InitMode;
+import io.flinkclickhouse.sink.config.ShardRouting;
 import io.flinkclickhouse.sink.config.SinkDefaults;
 import io.flinkclickhouse.sink.config.SinkMode;
 import java.time.Duration;
@@ -43,6 +44,12 @@ final class SinkOptions {
                     .defaultValue(DeliveryGuarantee.AT_LEAST_ONCE)
                     .withDescription("At-least-once or exactly-once.");
 
+    static final ConfigOption<ShardRouting> SHARD_ROUTING =
+            key("sink.shard-routing")
+                    .enumType(ShardRouting.class)
+                    .defaultValue(ShardRouting.DISTRIBUTED)
+                    .withDescription(
+                            "Whether rows go through a Distributed table, or straight to its shards.");
     static final ConfigOption<Retractions> CHANGELOG_MODE =
             key("sink.changelog-mode")
                     .enumType(Retractions.class)
@@ -225,6 +232,7 @@ final class SinkOptions {
                     MODE,
                     INIT_MODE,
                     DELIVERY_GUARANTEE,
+                    SHARD_ROUTING,
                     CHANGELOG_MODE,
                     NAME,
                     MAX_ROWS,
@@ -267,6 +275,7 @@ final class SinkOptions {
         options.find(INIT_MODE, InitMode.class).ifPresent(builder::setInitMode);
         options.find(DELIVERY_GUARANTEE, DeliveryGuarantee.class)
                 .ifPresent(builder::setDeliveryGuarantee);
+        options.find(SHARD_ROUTING, ShardRouting.class).ifPresent(builder::setShardRouting);
         options.find(NAME).ifPresent(builder::setName);
         options.find(MAX_ROWS).ifPresent(builder::setMaxBatchRows);
         options.find(MAX_SIZE).ifPresent(builder::setMaxBatchSize);

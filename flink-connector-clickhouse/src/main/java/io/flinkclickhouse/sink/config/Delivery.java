@@ -14,6 +14,7 @@ public final class Delivery implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private final boolean exactlyOnce;
+    private final ShardRouting shardRouting;
     private final RetryPolicy retries;
     private final @Nullable String spoolPath;
     private final long spoolThreshold;
@@ -21,10 +22,12 @@ public final class Delivery implements Serializable {
     /** Takes NONE as at-least-once, which costs nothing more. */
     public Delivery(
             DeliveryGuarantee guarantee,
+            ShardRouting shardRouting,
             RetryPolicy retries,
             @Nullable String spoolPath,
             MemorySize spoolThreshold) {
         this.exactlyOnce = guarantee == DeliveryGuarantee.EXACTLY_ONCE;
+        this.shardRouting = shardRouting;
         this.retries = retries;
         this.spoolPath = spoolPath == null || spoolPath.isBlank() ? null : spoolPath.strip();
         this.spoolThreshold = spoolThreshold.getBytes();
@@ -32,6 +35,10 @@ public final class Delivery implements Serializable {
 
     public boolean isExactlyOnce() {
         return exactlyOnce;
+    }
+
+    public ShardRouting shardRouting() {
+        return shardRouting;
     }
 
     public RetryPolicy retries() {
