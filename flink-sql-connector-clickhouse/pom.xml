@@ -74,6 +74,10 @@
                   <shadedPattern>io.flinkclickhouse.shaded.com.clickhouse.</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>com.fasterxml.</pattern>
+                  <shadedPattern>io.flinkclickhouse.shaded.com.fasterxml.</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>com.google.</pattern>
                   <shadedPattern>io.flinkclickhouse.shaded.com.google.</shadedPattern>
                 </relocation>

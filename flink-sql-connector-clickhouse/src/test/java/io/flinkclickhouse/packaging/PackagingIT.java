@@ -43,7 +43,7 @@ class PackagingIT {
                 .filteredOn(
                         name ->
                                 !name.matches(
-                                        "io/flinkclickhouse/.*|flinkclickhouse-.*|META-INF/maven/.*|META-INF/services/io\\.flinkclickhouse\\..*"))
+                                        "io/flinkclickhouse/.*|flinkclickhouse-.*|META-INF/maven/.*|META-INF/.*-LICENSE|META-INF/services/io\\.flinkclickhouse\\..*"))
                 .containsExactlyInAnyOrder(
                         "META-INF/LICENSE",
                         "META-INF/MANIFEST.MF",
