@@ -133,6 +133,9 @@ final class EmbeddedBackend implements Backend {
                         "--listen_host=" + address.host,
                         "--http_port=" + address.httpPort,
                         "--tcp_port=" + address.tcpPort,
+                        "--interactive",
+                        "--progress=off",
+                        "--progress-table=off",
                         "--query=" + SERVE);
         builder.environment().put("TZ", timeZone);
         return builder.directory(directory.toFile())

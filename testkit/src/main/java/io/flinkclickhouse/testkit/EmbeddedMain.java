@@ -1,11 +1,8 @@
 package io.flinkclickhouse.testkit;
 
-import com.sun.jna.Function;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -14,26 +11,19 @@ import java.util.Arrays;
  * dies, then the command line of clickhouse-local.
  */
 final class EmbeddedMain {
+    private static final NativeLibrary LIBC = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME);
+    private static final int STDIN = 0;
+    private static final int O_RDWR = 2;
     private static final int CLEAN_UP_ATTEMPTS = 5;
 
     private EmbeddedMain() {}
 
     public static void main(String[] args) {
-        NativeLibrary libc = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME);
         // Ctrl-C in the terminal is for the parent, which may well go on.
-        libc.getFunction("setsid").invokeInt(new Object[0]);
-        // The JVM's own exit runs ClickHouse's static destructors under its live threads.
-        Function exit = libc.getFunction("_exit");
-        Thread watcher =
-                new Thread(
-                        () -> {
-                            awaitEndOfParent();
-                            removeWhileInUse(Path.of(args[1]));
-                            exit.invokeVoid(new Object[] {0});
-                        },
-                        "parent-watcher");
-        watcher.setDaemon(true);
-        watcher.start();
+        libc("setsid");
+        int pipeFromParent = libc("dup", STDIN);
+        Sockets.spawn("parent-watcher", () -> endWithParent(pipeFromParent, Path.of(args[1])));
+        makeStdinATerminal();
 
         NativeLibrary chdb = NativeLibrary.getInstance(args[0]);
         chdb.getFunction("chdb_set_signal_handlers_enabled").invokeVoid(new Object[] {0});
@@ -45,23 +35,53 @@ final class EmbeddedMain {
                 "ClickHouse ended: "
                         + chdb.getFunction("chdb_result_error")
                                 .invokeString(new Object[] {result}, false));
-        exit.invokeVoid(new Object[] {1});
+        exit(1);
+    }
+
+    /**
+     * Unless it is interactive, clickhouse-local aborts when a connection's handler throws, as
+     * after a wrong password or a reset: https://github.com/ClickHouse/ClickHouse/issues/115666
+     */
+    private static void makeStdinATerminal() {
+        int master = libc("posix_openpt", O_RDWR);
+        if (master < 0
+                || libc("grantpt", master) < 0
+                || libc("unlockpt", master) < 0
+                || libc(
+                                "dup2",
+                                libc(
+                                        "open",
+                                        LIBC.getFunction("ptsname")
+                                                .invokePointer(new Object[] {master}),
+                                        O_RDWR),
+                                STDIN)
+                        < 0) {
+            System.err.println("Cannot open a pseudo-terminal. Is /dev/pts mounted?");
+            exit(1);
+        }
     }
 
     /** The kernel closes the parent's end of the pipe however the parent ends, even on kill -9. */
-    private static void awaitEndOfParent() {
-        try {
-            System.in.transferTo(OutputStream.nullOutputStream());
-        } catch (IOException e) {
-            System.err.println("Lost the parent: " + e);
+    private static void endWithParent(int pipe, Path directory) {
+        // Nothing is ever written, so a read ends with 0, or with -1 when a signal interrupts it.
+        int read;
+        do {
+            read = libc("read", pipe, new byte[1], 1L);
+        } while (read != 0);
+        // The server may still be adding files.
+        boolean gone = false;
+        for (int attempt = 0; attempt < CLEAN_UP_ATTEMPTS && !gone; attempt++) {
+            gone = Directories.delete(directory);
         }
+        exit(0);
     }
 
-    private static void removeWhileInUse(Path directory) {
-        for (int attempt = 0; attempt < CLEAN_UP_ATTEMPTS; attempt++) {
-            if (Directories.delete(directory)) {
-                return;
-            }
-        }
+    /** The JVM's own exit would run ClickHouse's static destructors under its live threads. */
+    private static void exit(int status) {
+        libc("_exit", status);
+    }
+
+    private static int libc(String function, Object... arguments) {
+        return LIBC.getFunction(function).invokeInt(arguments);
     }
 }

@@ -12,9 +12,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Flink's own SQL client in a child JVM, with a small Flink cluster beside it. */
+/**
+ * Flink's own SQL client in a child JVM, with a small Flink cluster beside it. It serves one script
+ * or one shell.
+ */
 public final class SqlClient implements AutoCloseable {
     /** How the connector's jar gets to Flink. */
     public enum Placement {
@@ -25,11 +30,12 @@ public final class SqlClient implements AutoCloseable {
     }
 
     private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;]*m");
+    private static final Pattern REST_PORT = Pattern.compile("(?m)^rest\\.port: (\\d+)");
     private static final String FAILURE = "[ERROR] Could not execute SQL statement. Reason:";
 
     private final Path directory = Files.createTempDirectory("flink-sql-client-");
     private final List<String> command = new ArrayList<>();
-    private final List<Process> processes = new ArrayList<>();
+    private @Nullable Process child;
 
     /**
      * Prepares a client.
@@ -95,12 +101,22 @@ public final class SqlClient implements AutoCloseable {
         return start(newProcess().inheritIO());
     }
 
+    /** The REST address of the cluster, while a script runs. */
+    public String restUrl() throws IOException {
+        String config = Files.readString(directory.resolve("config.yaml"));
+        Matcher port = REST_PORT.matcher(config);
+        if (!port.find()) {
+            throw new IllegalStateException("The cluster has not started yet");
+        }
+        return "http://" + Address.LOOPBACK + ":" + port.group(1);
+    }
+
     /** Ends a client that still runs. */
     @Override
     public synchronized void close() {
-        for (Process process : processes) {
-            process.toHandle().destroyForcibly();
-            process.onExit().join();
+        if (child != null) {
+            child.toHandle().destroyForcibly();
+            child.onExit().join();
         }
         Directories.delete(directory);
     }
@@ -112,8 +128,10 @@ public final class SqlClient implements AutoCloseable {
     }
 
     private synchronized Process start(ProcessBuilder builder) throws IOException {
-        Process process = builder.start();
-        processes.add(process);
-        return process;
+        if (child != null) {
+            throw new IllegalStateException("This client has been used. Make another.");
+        }
+        child = builder.start();
+        return child;
     }
 }

@@ -58,6 +58,20 @@ class ClickHouseServerTest {
     }
 
     @Test
+    void aFailedHandshakeLeavesTheServerRunning() throws IOException {
+        try (ClickHouseServer server = ClickHouseServer.builder().start()) {
+            for (int attempt = 0; attempt < 20; attempt++) {
+                try (Socket socket = new Socket(server.host(), server.tcpPort())) {
+                    socket.getOutputStream().write("\1 is no hello".getBytes(UTF_8));
+                    assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                            .contains("Unexpected packet");
+                }
+                assertThat(server.lines("SELECT 1")).containsExactly("1");
+            }
+        }
+    }
+
+    @Test
     void oneInstanceCanNameAnotherBeforeEitherStarts() {
         ClickHouseServer.Builder shard =
                 ClickHouseServer.builder().config("<macros><name>shard</name></macros>");
