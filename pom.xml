@@ -24,6 +24,7 @@
     <module>flink-connector-clickhouse</module>
     <module>flink-sql-connector-clickhouse</module>
     <module>e2e-tests/flink</module>
+    <module>e2e-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,94 @@
+package io.flinkclickhouse.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkclickhouse.testkit.Quickstart;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** All of quickstart.sh but its build, which cannot run inside a build. */
+@Timeout(value = 900, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class QuickstartIT {
+    private record Outcome(int status, String output) {}
+
+    @ParameterizedTest
+    @EnumSource
+    void theDefaultScriptPrintsTheHistoryAndTheCurrentState(Flink flink) throws Exception {
+        Outcome outcome = quickstart(flink, Orders.DIRECTORY.resolve("orders.sql"));
+
+        assertThat(outcome.status()).as(outcome.output()).isZero();
+        String[] sections = outcome.output().split("==> SELECT \\* FROM flink_quickstart\\.");
+        assertThat(sections).hasSize(3);
+        assertThat(sections[1]).startsWith("orders_history");
+        assertThat(printedRows(sections[1]))
+                .map(row -> row.replaceFirst(" \\d{13} ", " "))
+                .containsExactlyElementsOf(Orders.HISTORY);
+        assertThat(sections[2]).startsWith("orders_snapshot FINAL");
+        assertThat(printedRows(sections[2]))
+                .map(row -> row.replaceFirst(" \\d{19} 0$", ""))
+                .containsExactlyInAnyOrderElementsOf(Orders.SNAPSHOT);
+    }
+
+    @Test
+    void aFailingJobEndsTheScriptWithItsReason(@TempDir Path directory) throws Exception {
+        Path script =
+                Files.writeString(
+                        directory.resolve("my script.sql"),
+                        """
+                        CREATE TABLE never_created (id INT) WITH ('connector' = 'clickhouse', 'url' = '${CLICKHOUSE_TCP_URL}');
+                        INSERT INTO never_created VALUES (1);
+                        SELECT 'too far';
+                        """);
+
+        Outcome outcome = quickstart(Flink.V2_3, script);
+
+        assertThat(outcome.status()).isEqualTo(1);
+        assertThat(outcome.output())
+                .contains("sink.init-mode", "the SQL client failed")
+                .doesNotContain("too far");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"no such file.sql", "--no-such-option"})
+    void aWrongArgumentIsRefusedBeforeAnyBuild(String argument) throws Exception {
+        Outcome outcome = run(new ProcessBuilder("../quickstart.sh", argument));
+
+        assertThat(outcome.status()).isEqualTo(2);
+        assertThat(outcome.output()).contains("'" + argument + "'").doesNotContain("Building");
+    }
+
+    private static Outcome quickstart(Flink flink, Path script) throws Exception {
+        return run(
+                new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Quickstart.class.getName(),
+                        flink.classPathFile().toString(),
+                        Flink.CONNECTOR_JAR.toString(),
+                        flink.log(script.getFileName().toString()).toString(),
+                        script.toString()));
+    }
+
+    private static Outcome run(ProcessBuilder command) throws Exception {
+        Process process = command.redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        return new Outcome(process.waitFor(), output);
+    }
+
+    private static List<String> printedRows(String table) {
+        return table.lines()
+                .filter(line -> line.startsWith("│"))
+                .map(line -> line.replaceAll("[│ ]+", " ").strip())
+                .toList();
+    }
+}
