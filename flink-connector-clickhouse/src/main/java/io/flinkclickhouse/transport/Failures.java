@@ -1,5 +1,6 @@
 package io.flinkclickhouse.transport;
 
+import java.net.ConnectException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
@@ -90,7 +91,17 @@ final class Failures {
                 + ". Check that the server is running and that the 'url' names its "
                 + settings.scheme().prefix()
                 + " port."
-                + portHint();
+                + portHint()
+                + certificateHint(root);
+    }
+
+    /** With TLS 1.3 a server that misses a client certificate may seem merely to hang up. */
+    private String certificateHint(Throwable root) {
+        return settings.isSecure()
+                        && !settings.tls().hasClientCertificate()
+                        && !(root instanceof ConnectException)
+                ? " If it asks for a client certificate, set 'ssl.certificate' and 'ssl.key'."
+                : "";
     }
 
     private String portHint() {

@@ -165,6 +165,9 @@ final class HttpConnection implements Connection {
                         .setConnectTimeout(settings.connectTimeout().toMillis())
                         .setSocketTimeout(settings.socketTimeout().toMillis())
                         .setSocketTcpNodelay(true)
+                        // Fixed sizes would turn off the kernel's tuning, and throttle long links.
+                        .setOption(ClientConfigProperties.SOCKET_SNDBUF_OPT.getKey(), "0")
+                        .setOption(ClientConfigProperties.SOCKET_RCVBUF_OPT.getKey(), "0")
                         .setClientNetworkBufferSize(BUFFER_BYTES)
                         .retryOnFailures(ClientFaultCause.None)
                         .setMaxRetries(0)

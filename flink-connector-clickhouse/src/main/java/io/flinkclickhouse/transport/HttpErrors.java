@@ -11,11 +11,12 @@ import java.util.stream.Stream;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.apache.hc.client5.http.HttpHostConnectException;
+import org.apache.hc.core5.http.ParseException;
 
 /** Says in the transport's terms what the HTTP client threw. */
 final class HttpErrors {
     private static final Pattern STATUS = Pattern.compile("Unexpected result status (\\d{3})");
-    private static final Pattern PREAMBLE = Pattern.compile("^Code: \\d+\\. (DB::Exception: )?");
+    private static final Pattern PREAMBLE = Pattern.compile("^(Code: \\d+\\. )?(DB::Exception: )?");
     private static final Pattern QUERY_ID = Pattern.compile("\\s*\\(queryId= ?[^()]*\\)$");
 
     private HttpErrors() {}
@@ -31,6 +32,10 @@ final class HttpErrors {
                 return answer.getCode() > 0
                         ? serverError(answer.getCode(), QUERY_ID.matcher(text).replaceFirst(""))
                         : ofStatus(answer.getTransportProtocolCode(), text);
+            }
+            if (cause instanceof ParseException) {
+                return new Refusal(
+                        "that port does not speak HTTP. If it speaks TLS, begin the 'url' with https://.");
             }
             Matcher status = STATUS.matcher(text);
             if (status.matches()) {

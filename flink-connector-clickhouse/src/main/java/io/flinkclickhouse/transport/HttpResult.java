@@ -20,7 +20,7 @@ final class HttpResult extends ChunkedInput implements Connection.Blocks {
 
     private static final Pattern MESSAGE =
             Pattern.compile(
-                    "Code: (\\d{1,9})\\. (.*?)(?:\\s+\\d+ \\w+\r\n__exception__\r\n)?\\z",
+                    "Code: (\\d{1,9})\\. (.*?)(?:\\s\\d+ \\w+\r\n__exception__|\\z)",
                     Pattern.DOTALL);
     private static final String MARKER = "__exception__\r\n";
     private static final byte[] OLD_MARKER = "Code: ".getBytes(StandardCharsets.US_ASCII);
@@ -44,7 +44,7 @@ final class HttpResult extends ChunkedInput implements Connection.Blocks {
         // Servers before 24.11 write the message between blocks, and then end the body in order.
         int end = Math.min(filled, position + OLD_MARKER.length);
         if (Arrays.equals(chunk, position, end, OLD_MARKER, 0, OLD_MARKER.length)) {
-            ServerError error = parse(position);
+            ServerError error = parse(position, filled);
             if (error != null) {
                 throw error;
             }
@@ -57,8 +57,10 @@ final class HttpResult extends ChunkedInput implements Connection.Blocks {
         if (ended) {
             return false;
         }
+        // The rest is blanked, so that no stale values follow a message that has no closing mark.
         filled -= limit;
         System.arraycopy(chunk, limit, chunk, 0, filled);
+        Arrays.fill(chunk, filled, chunk.length, (byte) ' ');
         position = 0;
         limit = 0;
         try {
@@ -68,7 +70,8 @@ final class HttpResult extends ChunkedInput implements Connection.Blocks {
                 filled += Math.max(count, 0);
             }
         } catch (IOException | RuntimeException e) {
-            ServerError error = trailingError();
+            // A read that fails may first have put the message into the chunk, without counting it.
+            ServerError error = trailingError(0, chunk.length);
             throw error != null ? error : new IOException(e);
         }
         limit = ended ? filled : filled - HELD_BACK_BYTES;
@@ -80,9 +83,8 @@ final class HttpResult extends ChunkedInput implements Connection.Blocks {
 
     private void finish() throws IOException {
         // A proxy that buffers replies may end in order what the server broke off.
-        int from = Math.max(0, filled - MARKER.length());
-        if (latin1(from).equals(MARKER)) {
-            ServerError error = trailingError();
+        if (latin1(Math.max(0, filled - MARKER.length()), filled).equals(MARKER)) {
+            ServerError error = trailingError(Math.max(0, filled - HELD_BACK_BYTES), filled);
             if (error != null) {
                 throw error;
             }
@@ -90,21 +92,20 @@ final class HttpResult extends ChunkedInput implements Connection.Blocks {
         body.close();
     }
 
-    private @Nullable ServerError trailingError() {
-        int from = Math.max(0, filled - HELD_BACK_BYTES);
-        int marker = latin1(from).indexOf(MARKER);
-        return marker < 0 ? null : parse(from + marker);
+    private @Nullable ServerError trailingError(int from, int to) {
+        int marker = latin1(from, to).indexOf(MARKER);
+        return marker < 0 ? null : parse(from + marker, to);
     }
 
-    private @Nullable ServerError parse(int from) {
+    private @Nullable ServerError parse(int from, int to) {
         Matcher message =
-                MESSAGE.matcher(new String(chunk, from, filled - from, StandardCharsets.UTF_8));
+                MESSAGE.matcher(new String(chunk, from, to - from, StandardCharsets.UTF_8));
         return message.find()
                 ? HttpErrors.serverError(Integer.parseInt(message.group(1)), message.group(2))
                 : null;
     }
 
-    private String latin1(int from) {
-        return new String(chunk, from, filled - from, StandardCharsets.ISO_8859_1);
+    private String latin1(int from, int to) {
+        return new String(chunk, from, to - from, StandardCharsets.ISO_8859_1);
     }
 }

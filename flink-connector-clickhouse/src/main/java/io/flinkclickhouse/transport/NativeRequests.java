@@ -1,6 +1,5 @@
 package io.flinkclickhouse.transport;
 
-import io.flinkclickhouse.sql.Sql;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -105,11 +104,16 @@ final class NativeRequests {
             boolean builtIn = server.hasSetting(setting.getKey());
             Wire.writeString(out, setting.getKey());
             out.write(builtIn ? SETTING_IMPORTANT : SETTING_IMPORTANT | SETTING_CUSTOM);
-            Wire.writeString(out, builtIn ? setting.getValue() : Sql.literal(setting.getValue()));
+            Wire.writeString(out, builtIn ? setting.getValue() : dump(setting.getValue()));
         }
         Wire.writeString(out, ""); // ends the settings
         out.write(STAGE_COMPLETE);
         out.write(compressed ? 1 : 0);
+    }
+
+    /** A custom setting has no declared type, so its value travels in a form that shows one. */
+    private static String dump(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
 
     private void writeNameAndVersion() throws IOException {

@@ -33,14 +33,21 @@ final class PinnedSettings {
                     // Else the status line may leave before the insert has succeeded.
                     Map.entry("send_progress_in_http_headers", "0"));
 
-    /** What could cut short the query that asks a server for its settings. All are years old. */
+    /** What could spoil the query that asks a server for its settings. All are years old. */
     static final Map<String, String> PROBING =
             Map.of(
-                    "limit", "0",
-                    "offset", "0",
-                    "read_overflow_mode", "throw",
-                    "result_overflow_mode", "throw",
-                    "timeout_overflow_mode", "throw");
+                    "limit",
+                    "0",
+                    "offset",
+                    "0",
+                    "use_query_cache",
+                    "0",
+                    "read_overflow_mode",
+                    "throw",
+                    "result_overflow_mode",
+                    "throw",
+                    "timeout_overflow_mode",
+                    "throw");
 
     /**
      * A result is whole and fresh. These are the server's defaults, and it lets even a read-only
@@ -59,7 +66,6 @@ final class PinnedSettings {
                             Map.entry("join_overflow_mode", "throw"),
                             Map.entry("transfer_overflow_mode", "throw"),
                             Map.entry("skip_unavailable_shards", "0"),
-                            Map.entry("use_query_cache", "0"),
                             Map.entry("extremes", "0"),
                             Map.entry("empty_result_for_aggregation_by_empty_set", "0"),
                             Map.entry("low_cardinality_allow_in_native_format", "1"),

@@ -61,15 +61,27 @@ final class PooledTransport implements Transport {
 
     @Override
     public void insert(Statement statement, Payload payload) throws IOException {
-        call(
-                true,
-                (connection, server) -> {
-                    connection.insert(
-                            server.complete(statement, PinnedSettings.WRITING, settings.settings()),
-                            server,
-                            payload);
-                    return true;
-                });
+        ColumnTypes types = statement.columnTypes();
+        if (types != null && types.needsCheck()) {
+            refuseIfAltered(types.misread(queryText(types.query())));
+        }
+        try {
+            call(
+                    true,
+                    (connection, server) -> {
+                        connection.insert(
+                                server.complete(
+                                        statement, PinnedSettings.WRITING, settings.settings()),
+                                server,
+                                payload);
+                        return true;
+                    });
+        } catch (TransportException e) {
+            if (types != null && e.code() == ServerErrors.TYPE_MISMATCH && !e.isViewFailure()) {
+                refuseIfAltered(types.changed(queryText(types.query())));
+            }
+            throw e;
+        }
     }
 
     @Override
@@ -95,6 +107,21 @@ final class PooledTransport implements Transport {
     @Override
     public void close() {
         pool.close();
+    }
+
+    private void refuseIfAltered(String changes) throws TransportException {
+        if (!changes.isEmpty()) {
+            throw new TransportException(
+                    FailureKind.PERMANENT,
+                    ServerErrors.TYPE_MISMATCH,
+                    TransportException.Blame.OTHER,
+                    "A table of ClickHouse at "
+                            + endpoint
+                            + " was altered after rows were encoded for it. "
+                            + changes
+                            + " Restart the job, or change the column back.",
+                    null);
+        }
     }
 
     private Statement forReading(Statement statement, ServerProfile server) {
@@ -123,6 +150,7 @@ final class PooledTransport implements Transport {
             ServerProfile server = profile;
             if (server == null) {
                 server = ServerProfile.read(connection);
+                server.tryOut(connection, settings.settings());
                 profile = server;
             }
             begun = true;

@@ -11,6 +11,10 @@ import java.util.Set;
  * table without a deduplication window.
  */
 final class ServerErrors {
+    /** Begins the text of an error that one of the user's settings is known to have caused. */
+    static final String IN_SETTING = "in the setting ";
+
+    static final int TYPE_MISMATCH = 53;
     static final int UNKNOWN_SETTING = 115;
     private static final int INCORRECT_DATA = 117;
     private static final int READONLY = 164;
@@ -99,8 +103,7 @@ final class ServerErrors {
     static TransportException sort(Endpoint endpoint, int code, String text, boolean writes) {
         Blame blame = blame(code, text, writes);
         FailureKind kind = FailureKind.PERMANENT;
-        if (blame != Blame.PARTITIONS
-                && (TURNED_AWAY.contains(code) || INTERRUPTED.contains(code))) {
+        if (blame != Blame.PARTITIONS && passes(code)) {
             // When a view or one shard turns a block away, the table or another shard may have it.
             boolean untouched =
                     TURNED_AWAY.contains(code)
@@ -118,8 +121,13 @@ final class ServerErrors {
                         + code
                         + ": "
                         + text
+                        + (text.endsWith(".") ? "" : ".")
                         + wayOut(code, blame),
                 null);
+    }
+
+    static boolean passes(int code) {
+        return TURNED_AWAY.contains(code) || INTERRUPTED.contains(code);
     }
 
     private static Blame blame(int code, String text, boolean writes) {
@@ -135,7 +143,7 @@ final class ServerErrors {
         if (code == UNKNOWN_SETTING
                 || code == SETTING_CONSTRAINT_VIOLATION
                 || (code == READONLY && text.contains("Cannot modify"))
-                || text.contains("while setting '")) {
+                || text.startsWith(IN_SETTING)) {
             return Blame.SETTING;
         }
         boolean badJson = code == INCORRECT_DATA && text.contains("JSON");
@@ -158,7 +166,7 @@ final class ServerErrors {
 
     private static String wayOut(int code) {
         switch (code) {
-            case 53: // TYPE_MISMATCH
+            case TYPE_MISMATCH:
             case 16: // NO_SUCH_COLUMN_IN_TABLE
                 return " If the table was altered under a running job, restart the job.";
             case 192: // UNKNOWN_USER

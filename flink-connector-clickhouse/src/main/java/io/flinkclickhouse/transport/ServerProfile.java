@@ -1,6 +1,5 @@
 package io.flinkclickhouse.transport;
 
-import io.flinkclickhouse.sql.Sql;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +32,7 @@ final class ServerProfile {
 
     /** Asks the server, and refuses it if it is too old. */
     static ServerProfile read(Connection connection) throws IOException {
-        String isCodec = "name = " + Sql.literal(CODEC_SETTING);
+        String isCodec = "name = '" + CODEC_SETTING + "'";
         String sql =
                 "SELECT toString(version()), arrayStringConcat(groupArray(name), ' '),"
                         + " toString(anyIf(readonly, "
@@ -72,6 +71,26 @@ final class ServerProfile {
                         + " or later. Upgrade the server.");
     }
 
+    /**
+     * Sends the user's settings one by one. The server does not name a setting whose value it
+     * cannot parse, and on an insert its error would look like that of a bad row.
+     */
+    void tryOut(Connection connection, Map<String, String> settings) throws IOException {
+        for (Map.Entry<String, String> setting : settings.entrySet()) {
+            try {
+                connection.queryText(
+                        Statement.of("SELECT ''").withSetting(setting.getKey(), setting.getValue()),
+                        this);
+            } catch (ServerError e) {
+                throw ServerErrors.passes(e.code())
+                        ? e
+                        : new ServerError(
+                                e.code(),
+                                ServerErrors.IN_SETTING + setting.getKey() + ": " + e.getMessage());
+            }
+        }
+    }
+
     boolean hasSetting(String name) {
         return settingNames.contains(name);
     }
@@ -103,7 +122,7 @@ final class ServerProfile {
             rows = connection.queryText(statement, UNKNOWN);
         } catch (ServerError e) {
             if (e.code() == ServerErrors.UNKNOWN_SETTING) {
-                throw tooOld("from before 2021");
+                throw tooOld("from before 23.2");
             }
             throw e;
         }

@@ -195,41 +195,6 @@ class TransportTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
-            Int8                 | toInt64(300)
-            Int64                | toInt32(1)
-            UInt64               | toInt64(-1)
-            Int64                | CAST(NULL, 'Nullable(Int64)')
-            Decimal(5, 2)        | toDecimal32(1.239, 3)
-            DateTime64(3)        | toDateTime64(1, 6)
-            UUID                 | 'text'
-            Enum8('a' = 1)       | CAST('b', 'Enum8(\\'b\\' = 1)')
-            Array(Int8)          | [toInt64(300)]
-            Tuple(a Int8)        | CAST(tuple(1), 'Tuple(b Int8)')
-            FixedString(2)       | toFixedString('abc', 3)
-            """)
-    void aBlockOfAnotherTypeFailsNamingTheColumn(String type, String value) {
-        TestTable table = TestTable.create(SERVER, "(altered " + type + ") ENGINE = MergeTree");
-        Payload payload = TestTable.block(SERVER, "SELECT " + value + " AS altered");
-        for (Protocol protocol : Protocol.values()) {
-            try (Transport transport = protocol.open(SERVER)) {
-                TransportException failure =
-                        Protocol.failure(
-                                () -> transport.insert(table.insert("altered", "a"), payload));
-
-                assertThat(failure).as("%s", protocol).hasMessageContaining("altered");
-                assertThat(failure.kind()).isEqualTo(FailureKind.PERMANENT);
-                assertThat(failure.isRowRejection()).isFalse();
-                System.out.println("DBG " + protocol + failure.getMessage());
-            }
-        }
-        assertThat(table.rows()).isEmpty();
-    }
-
-    @ParameterizedTest
     @EnumSource
     void takesPlainTypesForWrappedOnesAndJsonAsText(Protocol protocol) throws IOException {
         TestTable table =

@@ -1,0 +1,131 @@
+package io.flinkclickhouse.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** When retries end, and what the last failure then says. */
+class RetryPolicyTest {
+    private static final Endpoint ENDPOINT = new Endpoint("localhost", 1);
+    private static final TransportException PASSING =
+            ServerErrors.sort(ENDPOINT, 202, "busy", true);
+    private static final TransportException UNKNOWN =
+            ServerErrors.sort(ENDPOINT, 319, "unknown", true);
+    private static final TransportException REJECTED =
+            ServerErrors.sort(ENDPOINT, 469, "constraint", true);
+
+    private final List<TransportException> retried = new ArrayList<>();
+
+    @Test
+    void retriesUntilTheCallSucceeds() throws IOException {
+        assertThat(call(new RetryPolicy(2, Duration.ofDays(1)), PASSING, UNKNOWN))
+                .isEqualTo("done");
+        assertThat(retried).containsExactly(PASSING, UNKNOWN);
+    }
+
+    @Test
+    void neverRetriesAPermanentFailureOrAnotherException() {
+        RetryPolicy policy = new RetryPolicy(9, Duration.ofDays(1));
+        IOException other = new IOException("the caller's own");
+
+        assertThat(catchThrowable(() -> call(policy, REJECTED))).isSameAs(REJECTED);
+        assertThat(catchThrowable(() -> call(policy, other))).isSameAs(other);
+        assertThat(retried).isEmpty();
+    }
+
+    @Test
+    void saysWhichLimitEndedTheRetries() {
+        assertThat(
+                        Protocol.failure(
+                                () ->
+                                        call(
+                                                new RetryPolicy(1, Duration.ofDays(1)),
+                                                PASSING,
+                                                PASSING)))
+                .hasMessageMatching(
+                        "Gave up after 2 attempts in \\d+\\.\\d s, as the limit of 1 retries was reached.*busy.*");
+        assertThat(
+                        Protocol.failure(
+                                () ->
+                                        call(
+                                                new RetryPolicy(9, Duration.ofMillis(1)),
+                                                PASSING,
+                                                PASSING,
+                                                PASSING)))
+                .hasMessageContaining("retry timeout of 1 ms");
+    }
+
+    @Test
+    void anUnknownOutcomeIsNotForgottenWhenAPermanentFailureFollows() {
+        TransportException failure =
+                Protocol.failure(
+                        () -> call(new RetryPolicy(9, Duration.ofDays(1)), UNKNOWN, REJECTED));
+
+        assertThat(failure.kind()).isEqualTo(FailureKind.OUTCOME_UNKNOWN);
+        assertThat(failure.code()).isEqualTo(469);
+        assertThat(failure).hasMessageContainingAll("constraint", "earlier attempt is unknown");
+    }
+
+    @Test
+    void anInterruptEndsThePauseAndStaysSet() {
+        Throwable thrown =
+                catchThrowable(
+                        () ->
+                                new RetryPolicy(9, Duration.ofDays(1))
+                                        .call(
+                                                () -> {
+                                                    throw PASSING;
+                                                },
+                                                failure -> Thread.currentThread().interrupt()));
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(thrown).isInstanceOf(InterruptedIOException.class).hasCause(PASSING);
+    }
+
+    @Test
+    void aBlockThatAViewOrOneShardTurnedAwayMayBeStored() {
+        for (String text :
+                List.of(
+                        "Too many parts: while pushing to view db.v",
+                        "Received from shard2:9000. Too many parts")) {
+            assertThat(ServerErrors.sort(ENDPOINT, 252, text, true).kind())
+                    .isEqualTo(FailureKind.OUTCOME_UNKNOWN);
+        }
+    }
+
+    @Test
+    void anUnknownHostNameIsWorthAnotherTry() {
+        ConnectionSettings settings = ConnectionSettings.builder().url("tcp://" + ENDPOINT).build();
+
+        TransportException failure =
+                new Failures(settings, ENDPOINT)
+                        .sort(
+                                new UnknownHostException(),
+                                true,
+                                new NativeConnection(settings, ENDPOINT));
+
+        assertThat(failure.kind()).isEqualTo(FailureKind.PASSING);
+        assertThat(failure).hasMessageContaining("host name is unknown");
+    }
+
+    private String call(RetryPolicy policy, IOException... failures) throws IOException {
+        Deque<IOException> left = new ArrayDeque<>(List.of(failures));
+        return policy.call(
+                () -> {
+                    if (left.isEmpty()) {
+                        return "done";
+                    }
+                    throw left.pop();
+                },
+                retried::add);
+    }
+}

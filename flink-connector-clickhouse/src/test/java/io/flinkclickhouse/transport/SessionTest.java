@@ -1,0 +1,218 @@
+package io.flinkclickhouse.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.flinkclickhouse.testkit.ClickHouseServer;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.util.ExceptionUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Users, their profiles and idle connections, on a server set up for that. */
+class SessionTest {
+    private static final String PASSWORD = "p@ss:/#?%+ wörd";
+    private static ClickHouseServer server;
+
+    @BeforeAll
+    static void start() {
+        server =
+                ClickHouseServer.builder()
+                        .config("<keep_alive_timeout>1</keep_alive_timeout>")
+                        .users(
+                                """
+                                <profiles>
+                                  <default><idle_connection_timeout>1</idle_connection_timeout><poll_interval>1</poll_interval></default>
+                                  <reading><readonly>1</readonly></reading>
+                                  <cutting>
+                                    <limit>1</limit><offset>1</offset><extremes>1</extremes><use_query_cache>1</use_query_cache>
+                                    <max_rows_to_read>5000</max_rows_to_read><read_overflow_mode>break</read_overflow_mode>
+                                    <insert_deduplicate>0</insert_deduplicate><deduplicate_insert>disable</deduplicate_insert>
+                                    <async_insert>1</async_insert><wait_for_async_insert>0</wait_for_async_insert>
+                                  </cutting>
+                                  <locked><readonly>1</readonly><limit>1</limit></locked>
+                                </profiles>
+                                <users>
+                                  <reading><password/><profile>reading</profile></reading>
+                                  <cutting><password/><profile>cutting</profile></cutting>
+                                  <locked><password/><profile>locked</profile></locked>
+                                </users>""")
+                        .user("writer", PASSWORD, "INSERT ON *.*")
+                        .start();
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aUserWithOnlyInsertWritesWithAPercentEncodedPassword(Protocol protocol)
+            throws IOException {
+        TestTable table = TestTable.create(server, "(n UInt8) ENGINE = MergeTree");
+        String[] name = table.name().split("\\.");
+        String credentials =
+                "writer:"
+                        + URLEncoder.encode(PASSWORD, StandardCharsets.UTF_8).replace("+", "%20")
+                        + "@";
+        String url = protocol.url(protocol.port(server)).replace("://", "://" + credentials);
+
+        try (Transport transport = Protocol.open(ConnectionSettings.builder().url(url))) {
+            transport.insert(
+                    table.insert().withColumnTypes(name[0], name[1], Map.of("n", "UInt8")),
+                    TestTable.block(server, "SELECT 7 AS n"));
+            TransportException failure =
+                    Protocol.failure(
+                            () ->
+                                    transport.queryText(
+                                            Statement.of(
+                                                    "SELECT toString(n) FROM " + table.name())));
+
+            assertThat(failure.isAccessDenied()).isTrue();
+            assertThat(failure).hasMessageContaining("SELECT");
+        }
+        assertThat(table.rows()).containsExactly("7");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"HTTP,writer", "HTTP,'nö\r\nbody'", "TCP,writer", "HTTP,no:body"})
+    void aWrongPasswordFailsAtOnceAndIsNotRepeated(Protocol protocol, String user) {
+        ConnectionSettings settings =
+                protocol.settings(server).username(user).password("hunter2").build();
+        List<TransportException> retried = new ArrayList<>();
+
+        try (Hosts hosts =
+                new Hosts(
+                        settings,
+                        settings.endpoints(),
+                        0,
+                        new RetryPolicy(5, Duration.ofMinutes(1)),
+                        retried::add)) {
+            TransportException failure = Protocol.failure(() -> hosts.queryText("SELECT 'x'"));
+
+            assertThat(failure.code()).isEqualTo(516);
+            assertThat(failure).hasMessageContaining("Check 'username' and 'password'");
+            assertThat(ExceptionUtils.stringifyException(failure)).doesNotContain("hunter2");
+            assertThat(retried).isEmpty();
+        } finally {
+            recoverFromFailedHandshake(protocol);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void tlsToAPlainPortIsNamed(Protocol protocol) {
+        TransportException failure =
+                Protocol.failureOfQuery(
+                        protocol.settings(server).url(protocol.secureUrl(protocol.port(server))));
+        recoverFromFailedHandshake(protocol);
+
+        assertThat(failure).hasMessageContaining("does not speak TLS");
+        assertThat(failure.kind()).isEqualTo(FailureKind.PERMANENT);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReadOnlyUserCanQuery(Protocol protocol) throws IOException {
+        try (Transport transport =
+                        Protocol.open(
+                                protocol.settings(server)
+                                        .username("reading")
+                                        .compression(Compression.ZSTD));
+                ResultStream result = transport.query(Statement.of("SELECT currentUser()"))) {
+            assertThat(SimpleBlocks.readText(result.nextBlock()))
+                    .containsExactly(List.of("reading"));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aProfileNeitherCutsResultsNorTurnsOffDeduplication(Protocol protocol) throws IOException {
+        TestTable table = TestTable.create(server);
+        try (Transport transport = Protocol.open(protocol.settings(server).username("cutting"))) {
+            transport.insert(table.insert(), table.numbers(3));
+            transport.insert(table.insert(), table.numbers(3));
+
+            assertThat(
+                            transport.queryText(
+                                    Statement.of(
+                                            "SELECT toString(n) FROM "
+                                                    + table.name()
+                                                    + " ORDER BY n")))
+                    .containsExactly(List.of("0"), List.of("1"), List.of("2"));
+            assertThat(
+                            Protocol.failure(
+                                    () ->
+                                            transport.queryText(
+                                                    Statement.of(
+                                                            "SELECT toString(max(number)) FROM numbers(100000)"))))
+                    .hasMessageContaining("max_rows_to_read");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aProfileThatCutsResultsAndCannotBeOverriddenIsRefused(Protocol protocol) {
+        TransportException failure =
+                Protocol.failureOfQuery(protocol.settings(server).username("locked"));
+
+        assertThat(failure.isSettingRefused()).isTrue();
+        assertThat(failure).hasMessageContainingAll("'limit'", "profile");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aCustomSettingArrivesAsText(Protocol protocol) throws IOException {
+        String value = "it's a \\ & more";
+
+        assertThat(
+                        Protocol.ask(
+                                protocol.settings(server).settings(Map.of("SQL_tenant", value)),
+                                "SELECT getSetting('SQL_tenant')"))
+                .isEqualTo(value);
+    }
+
+    @Test
+    void anInsertSucceedsAfterTheServerHasClosedTheIdleConnection() throws IOException {
+        TestTable table = TestTable.create(server);
+        try (Bottleneck httpRelay = new Bottleneck(server.host(), server.httpPort());
+                Bottleneck tcpRelay = new Bottleneck(server.host(), server.tcpPort());
+                Transport http =
+                        Protocol.open(
+                                Protocol.HTTP
+                                        .settings(server)
+                                        .url(Protocol.HTTP.url(httpRelay.port())));
+                Transport tcp =
+                        Protocol.open(
+                                Protocol.TCP
+                                        .settings(server)
+                                        .url(Protocol.TCP.url(tcpRelay.port())))) {
+            http.insert(table.insert("n", "a"), table.numbers(1));
+            tcp.insert(table.insert("n", "b"), table.numbers(2));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> httpRelay.clients() + tcpRelay.clients() == 0);
+
+            http.insert(table.insert("n", "c"), table.numbers(3));
+            tcp.insert(table.insert("n", "d"), table.numbers(1));
+        }
+        assertThat(table.rows()).containsExactly("0", "0", "0", "0", "1", "1", "2");
+    }
+
+    /** The embedded build aborts once it has refused a handshake of the native protocol. */
+    private static void recoverFromFailedHandshake(Protocol protocol) {
+        if (protocol == Protocol.TCP) {
+            server.restart();
+        }
+    }
+}

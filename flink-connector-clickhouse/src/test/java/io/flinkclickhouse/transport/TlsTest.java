@@ -1,0 +1,157 @@
+package io.flinkclickhouse.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkclickhouse.testkit.ClickHouseServer;
+import io.flinkclickhouse.testkit.TlsProxy;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** TLS, through a terminator in front of the server. */
+class TlsTest {
+    private static final ClickHouseServer SERVER = ClickHouseServer.shared();
+
+    @ParameterizedTest
+    @EnumSource
+    void writesThroughTlsOnlyIfTheAuthorityIsTrusted(Protocol protocol) throws IOException {
+        TestTable table = TestTable.create(SERVER);
+        try (TlsProxy proxy = proxy(protocol)) {
+            assertPermanent(
+                    settings(protocol, proxy).ssl(null),
+                    "certificate was not accepted",
+                    "'ssl.ca-certificate'");
+            try (Transport transport = Protocol.open(settings(protocol, proxy))) {
+                transport.insert(table.insert(), table.numbers(2));
+            }
+        }
+        assertThat(table.rows()).containsExactly("0", "1");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void verifiesTheHostNameUnlessToldNotTo(Protocol protocol) throws IOException {
+        try (TlsProxy proxy = proxy(protocol, TlsProxy.Option.WRONG_HOST)) {
+            assertPermanent(settings(protocol, proxy), "certificate was not accepted");
+            assertPermanent(
+                    settings(protocol, proxy).ssl(Map.of("verify-hostname", "false")),
+                    "certificate was not accepted");
+            assertThat(
+                            Protocol.ask(
+                                    settings(protocol, proxy, "verify-hostname", "FALSE"),
+                                    "SELECT 'x'"))
+                    .isEqualTo("x");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void presentsAClientCertificateFromPemFilesOrAKeyStore(
+            Protocol protocol, @TempDir Path directory) throws Exception {
+        try (TlsProxy proxy = proxy(protocol, TlsProxy.Option.REQUIRE_CLIENT_CERTIFICATE)) {
+            String certificate = proxy.clientCertificate().toString();
+            String key = proxy.clientKey().toString();
+            Map<String, String> stores =
+                    Map.of(
+                            "keystore",
+                            save(
+                                    KeyFiles.identity(certificate, key, "secret"),
+                                    directory.resolve("keys")),
+                            "keystore-password",
+                            "secret",
+                            "truststore",
+                            save(
+                                    KeyFiles.authorities(proxy.caCertificate().toString()),
+                                    directory.resolve("trust")),
+                            "truststore-password",
+                            "secret");
+
+            assertThat(Protocol.failureOfQuery(settings(protocol, proxy)))
+                    .hasMessageContaining("'ssl.certificate'");
+            assertThat(
+                            Protocol.ask(
+                                    settings(
+                                            protocol,
+                                            proxy,
+                                            "certificate",
+                                            certificate,
+                                            "key",
+                                            key),
+                                    "SELECT 'x'"))
+                    .isEqualTo("x");
+            assertThat(Protocol.ask(settings(protocol, proxy).ssl(stores), "SELECT 'x'"))
+                    .isEqualTo("x");
+            assertPermanent(
+                    settings(protocol, proxy, "certificate", certificate, "key", certificate),
+                    "'ssl.key'",
+                    "PKCS #8");
+            assertPermanent(
+                    settings(protocol, proxy, "ca-certificate", "absent.pem"),
+                    "'absent.pem' of 'ssl.ca-certificate'");
+        }
+    }
+
+    @Test
+    void httpsGoesThroughAProxysTunnel() throws IOException {
+        try (TlsProxy proxy = proxy(Protocol.HTTP);
+                Bottleneck tunnel = new Bottleneck(proxy.host(), proxy.port(), true)) {
+            Map<String, String> properties =
+                    Map.of("proxy-host", "127.0.0.1", "proxy-port", "" + tunnel.port());
+
+            assertThat(
+                            Protocol.ask(
+                                    settings(Protocol.HTTP, proxy).properties(properties),
+                                    "SELECT 'x'"))
+                    .isEqualTo("x");
+            assertThat(tunnel.connectRequest()).startsWith("CONNECT 127.0.0.1:" + proxy.port());
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void plainTextToATlsPortIsNamed(Protocol protocol) {
+        try (TlsProxy proxy = proxy(protocol)) {
+            assertThat(
+                            Protocol.failureOfQuery(
+                                    protocol.settings(SERVER).url(protocol.url(proxy.port()))))
+                    .hasMessageContainingAll(
+                            "TLS", protocol.name().toLowerCase(Locale.ROOT) + "s://");
+        }
+    }
+
+    private static TlsProxy proxy(Protocol protocol, TlsProxy.Option... options) {
+        return TlsProxy.start(SERVER.host(), protocol.port(SERVER), options);
+    }
+
+    private static ConnectionSettings.Builder settings(
+            Protocol protocol, TlsProxy proxy, String... more) {
+        Map<String, String> ssl =
+                new HashMap<>(Map.of("ca-certificate", proxy.caCertificate().toString()));
+        for (int i = 0; i < more.length; i += 2) {
+            ssl.put(more[i], more[i + 1]);
+        }
+        return protocol.settings(SERVER).url(protocol.secureUrl(proxy.port())).ssl(ssl);
+    }
+
+    private static String save(KeyStore store, Path file) throws Exception {
+        try (OutputStream out = Files.newOutputStream(file)) {
+            store.store(out, "secret".toCharArray());
+        }
+        return file.toString();
+    }
+
+    private static void assertPermanent(ConnectionSettings.Builder settings, String... words) {
+        TransportException failure = Protocol.failureOfQuery(settings);
+        assertThat(failure).hasMessageContainingAll(words);
+        assertThat(failure.kind()).isEqualTo(FailureKind.PERMANENT);
+    }
+}
