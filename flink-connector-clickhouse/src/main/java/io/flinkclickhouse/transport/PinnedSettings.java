@@ -40,6 +40,8 @@ final class PinnedSettings {
                     "0",
                     "offset",
                     "0",
+                    "extremes",
+                    "0",
                     "use_query_cache",
                     "0",
                     "read_overflow_mode",
@@ -66,7 +68,6 @@ final class PinnedSettings {
                             Map.entry("join_overflow_mode", "throw"),
                             Map.entry("transfer_overflow_mode", "throw"),
                             Map.entry("skip_unavailable_shards", "0"),
-                            Map.entry("extremes", "0"),
                             Map.entry("empty_result_for_aggregation_by_empty_set", "0"),
                             Map.entry("low_cardinality_allow_in_native_format", "1"),
                             Map.entry("output_format_native_encode_types_in_binary_format", "0")));

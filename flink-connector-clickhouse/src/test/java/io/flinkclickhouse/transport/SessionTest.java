@@ -35,16 +35,18 @@ class SessionTest {
                                   <default><idle_connection_timeout>1</idle_connection_timeout><poll_interval>1</poll_interval></default>
                                   <reading><readonly>1</readonly></reading>
                                   <cutting>
-                                    <limit>1</limit><offset>1</offset><extremes>1</extremes><use_query_cache>1</use_query_cache>
+                                    <limit>1</limit><offset>1</offset><extremes>1</extremes>
                                     <max_rows_to_read>5000</max_rows_to_read><read_overflow_mode>break</read_overflow_mode>
                                     <insert_deduplicate>0</insert_deduplicate><deduplicate_insert>disable</deduplicate_insert>
                                     <async_insert>1</async_insert><wait_for_async_insert>0</wait_for_async_insert>
                                   </cutting>
+                                  <caching><use_query_cache>1</use_query_cache></caching>
                                   <locked><readonly>1</readonly><limit>1</limit></locked>
                                 </profiles>
                                 <users>
                                   <reading><password/><profile>reading</profile></reading>
                                   <cutting><password/><profile>cutting</profile></cutting>
+                                  <caching><password/><profile>caching</profile></caching>
                                   <locked><password/><profile>locked</profile></locked>
                                 </users>""")
                         .user("writer", PASSWORD, "INSERT ON *.*")
@@ -173,14 +175,14 @@ class SessionTest {
 
     @ParameterizedTest
     @EnumSource
-    void aCustomSettingArrivesAsText(Protocol protocol) throws IOException {
-        String value = "it's a \\ & more";
+    void aProfileDoesNotServeResultsFromTheCache(Protocol protocol) throws IOException {
+        TestTable table = TestTable.create(server);
+        ConnectionSettings.Builder settings = protocol.settings(server).username("caching");
+        String sum = "SELECT toString(sum(n)) FROM " + table.name();
 
-        assertThat(
-                        Protocol.ask(
-                                protocol.settings(server).settings(Map.of("SQL_tenant", value)),
-                                "SELECT getSetting('SQL_tenant')"))
-                .isEqualTo(value);
+        assertThat(Protocol.ask(settings, sum)).isEqualTo("0");
+        server.execute("INSERT INTO " + table.name() + " VALUES (5)");
+        assertThat(Protocol.ask(settings, sum)).isEqualTo("5");
     }
 
     @Test
