@@ -43,7 +43,7 @@ final class ClientProperties implements Serializable {
         proxyPort = options.number("proxy-port", 65_535);
         proxyUser = options.text("proxy-user");
         proxyPassword = Objects.requireNonNullElse(options.secret("proxy-password"), "");
-        headers = options.all("http-header-");
+        headers = new TreeMap<>(options.all("http-header-"));
         String ttl = options.text("connection-ttl");
         connectionTtl = ttl == null ? null : OptionGroup.duration("properties.connection-ttl", ttl);
         options.refuseTheRest();

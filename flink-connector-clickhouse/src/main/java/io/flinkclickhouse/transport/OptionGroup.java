@@ -70,9 +70,9 @@ final class OptionGroup {
     }
 
     /** Takes the options that begin with {@code start}, keyed without it. */
-    TreeMap<String, String> all(String start) {
+    Map<String, String> all(String start) {
         known.add(start + "*");
-        TreeMap<String, String> found = new TreeMap<>();
+        Map<String, String> found = new TreeMap<>();
         for (String key : List.copyOf(left.keySet())) {
             if (key.startsWith(start)) {
                 found.put(key.substring(start.length()), left.remove(key).strip());

@@ -88,7 +88,13 @@ class SessionTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"HTTP,writer", "HTTP,'nö\r\nbody'", "TCP,writer", "HTTP,no:body"})
+    @CsvSource({
+        "HTTP,writer",
+        "HTTP,'nö\r\nbody'",
+        "TCP,writer",
+        "TCP,'nö\r\nbody'",
+        "HTTP,no:body"
+    })
     void aWrongPasswordFailsAtOnceAndIsNotRepeated(Protocol protocol, String user) {
         ConnectionSettings settings =
                 protocol.settings(server).username(user).password("hunter2").build();
@@ -107,21 +113,7 @@ class SessionTest {
             assertThat(failure).hasMessageContaining("Check 'username' and 'password'");
             assertThat(ExceptionUtils.stringifyException(failure)).doesNotContain("hunter2");
             assertThat(retried).isEmpty();
-        } finally {
-            recoverFromFailedHandshake(protocol);
         }
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void tlsToAPlainPortIsNamed(Protocol protocol) {
-        TransportException failure =
-                Protocol.failureOfQuery(
-                        protocol.settings(server).url(protocol.secureUrl(protocol.port(server))));
-        recoverFromFailedHandshake(protocol);
-
-        assertThat(failure).hasMessageContaining("does not speak TLS");
-        assertThat(failure.kind()).isEqualTo(FailureKind.PERMANENT);
     }
 
     @ParameterizedTest
@@ -209,12 +201,5 @@ class SessionTest {
             tcp.insert(table.insert("n", "d"), table.numbers(1));
         }
         assertThat(table.rows()).containsExactly("0", "0", "0", "0", "1", "1", "2");
-    }
-
-    /** The embedded build aborts once it has refused a handshake of the native protocol. */
-    private static void recoverFromFailedHandshake(Protocol protocol) {
-        if (protocol == Protocol.TCP) {
-            server.restart();
-        }
     }
 }

@@ -128,6 +128,14 @@ class TlsTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void tlsToAPlainPortIsNamed(Protocol protocol) {
+        String url = protocol + "s://" + SERVER.host() + ":" + protocol.port(SERVER);
+
+        assertPermanent(protocol.settings(SERVER).url(url), "does not speak TLS");
+    }
+
     private static TlsProxy proxy(Protocol protocol, TlsProxy.Option... options) {
         return TlsProxy.start(SERVER.host(), protocol.port(SERVER), options);
     }
