@@ -67,12 +67,24 @@ public final class Pipeline {
     /** Waits without yielding to the mailbox: a flush timer must not run in mid-flush. */
     private void awaitAtMost(int limit) throws IOException, InterruptedException {
         while (inFlight > limit || !finished.isEmpty()) {
-            Batch batch = Senders.await(finished.take());
+            Batch batch = collect(finished.take());
             inFlight--;
             batch.clear();
             if (!isOversized(batch)) {
                 spare.push(batch);
             }
+        }
+    }
+
+    /**
+     * A failure stays in the queue: a chained function may swallow it, and the next call must not.
+     */
+    private Batch collect(Future<Batch> done) throws IOException, InterruptedException {
+        try {
+            return Senders.await(done);
+        } catch (IOException | RuntimeException e) {
+            finished.add(done);
+            throw e;
         }
     }
 

@@ -1,6 +1,5 @@
 package io.flinkclickhouse.sink.commit;
 
-import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.config.Submission;
 import io.flinkclickhouse.sink.send.BadRowLog;
@@ -84,25 +83,14 @@ public final class ClickHouseCommitter implements Committer<Committable> {
         if (account == null) {
             account = ledger.open(origin);
             if (!submission.isCheckpointed() && !account.isFinished(1)) {
-                refuseSecondCommit(origin);
+                // The writer asked too, but an attempt that was given up for dead may live on.
+                Rerun.refuseAfterCommitBegan(settings, ledger, origin);
                 account.finish(0);
             }
             Staging.spoolDirectory(settings, submission).ifPresent(d -> Spool.sweep(d, origin));
             accounts.put(origin.writer(), account);
         }
         return account;
-    }
-
-    /** Without checkpoints a restart reads the input anew, into other batches with other tokens. */
-    private void refuseSecondCommit(Origin origin) throws IOException {
-        if (settings.layout().mode() != SinkMode.SNAPSHOT && ledger.knowsOtherAttempt(origin)) {
-            throw new IOException(
-                    String.format(
-                            "Sink '%s' had begun to store its rows in %s when the job restarted, and"
-                                    + " without checkpoints it cannot tell which ones are there. Remove"
-                                    + " this run's rows and submit the job again.",
-                            settings.name(), settings.table()));
-        }
     }
 
     private void commitInOrder(Ledger.Account account, List<Committable> batches)
@@ -118,17 +106,23 @@ public final class ClickHouseCommitter implements Committer<Committable> {
             try {
                 Senders.await(inFlight.remove());
             } catch (IOException e) {
-                throw new IOException(
-                        String.format(
-                                "%s%nThe rows are safe in the checkpoint: mend the cause and the job"
-                                        + " goes on. To give up %s instead, run: %s",
-                                e.getMessage(), next, account.finishing(next.sequence())),
-                        e);
+                throw new IOException(e.getMessage() + "\n" + wayOut(account, next), e);
             }
             account.finish(next.sequence());
             metrics.addPendingCommitBytes(-next.bytes());
             deleteFile(next);
         }
+    }
+
+    private String wayOut(Ledger.Account account, Committable failed) {
+        if (!submission.isCheckpointed()) {
+            return "The table may hold some of this run's rows. If the job has failed for good,"
+                    + " remove them before you submit it again.";
+        }
+        return String.format(
+                "The rows are safe in the checkpoint: mend the cause and the job goes on. To give up"
+                        + " %s instead, run: %s",
+                failed, account.finishing(failed.sequence()));
     }
 
     private Committable insert(Committable batch, Ledger.Account account) throws IOException {

@@ -26,6 +26,22 @@ final class Spool {
 
     private Spool() {}
 
+    static void create(String directory) throws IOException {
+        try {
+            Path path = new Path(directory);
+            if (!path.getFileSystem().mkdirs(path)) {
+                throw new IOException("the file system refused");
+            }
+        } catch (IOException | IllegalArgumentException e) {
+            throw new IOException(
+                    String.format(
+                            "Cannot create the directory %s (%s). Set 'sink.spool-path' to one that"
+                                    + " every TaskManager can write to.",
+                            directory, e),
+                    e);
+        }
+    }
+
     static Path file(Path directory, Origin origin, long sequence) {
         return new Path(
                 directory, origin.task() + "-" + origin.writer() + "-" + sequence + ".block");

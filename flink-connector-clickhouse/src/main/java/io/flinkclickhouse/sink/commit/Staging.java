@@ -48,6 +48,21 @@ public final class Staging implements Outlet, AutoCloseable {
         this.share = share;
     }
 
+    /** Fails now if a later commit would, rather than after the input has been read. */
+    public static void check(
+            SinkSettings settings, Submission submission, Origin origin, Connections connections)
+            throws IOException {
+        Optional<String> spoolPath = settings.delivery().spoolPath();
+        if (spoolPath.isPresent()) {
+            Spool.create(spoolPath.get());
+        }
+        if (!submission.isCheckpointed()) {
+            // A rerun may give this subtask no rows, and then its committer is never asked.
+            Rerun.refuseAfterCommitBegan(
+                    settings, new Ledger(connections.url(), settings.table()), origin);
+        }
+    }
+
     static Optional<Path> spoolDirectory(SinkSettings settings, Submission submission) {
         return settings.delivery()
                 .spoolPath()

@@ -1,5 +1,6 @@
 package io.flinkclickhouse.sink.startup;
 
+import io.flinkclickhouse.schema.ServerFacts;
 import io.flinkclickhouse.schema.TableColumn;
 import io.flinkclickhouse.sink.config.BookkeepingColumn;
 import io.flinkclickhouse.sql.Sql;
@@ -8,6 +9,7 @@ import io.flinkclickhouse.transport.Statement;
 import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
 import java.math.BigInteger;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,12 +33,22 @@ public final class VersionSeed {
      * a dead attempt, tombstones that were cleaned up, a user who may not SELECT.
      */
     public static long find(Hosts hosts, Target target, long restored, int attempt)
-            throws IOException {
+            throws IOException, InterruptedException {
         TableColumn version = target.bookkeeping().get(BookkeepingColumn.VERSION);
         long known = Math.max(restored, version == null ? 0 : stored(hosts, target, version));
         long clock = target.server().clockNanos();
+        if (known + MARGIN < clock) {
+            return clock;
+        }
+        long now = ServerFacts.load(hosts).clockNanos();
+        if (known <= now) {
+            // A seed ahead of the clock could beat that of the next start, so let the clock pass
+            // it.
+            TimeUnit.NANOSECONDS.sleep(known + MARGIN - now);
+            return Math.max(known + MARGIN, now);
+        }
         // Where versions run ahead of the clock, only the attempt tells this start from the last.
-        return known + MARGIN < clock ? clock : known + MARGIN * (attempt + 1L);
+        return known + MARGIN * (attempt + 1L);
     }
 
     private static long stored(Hosts hosts, Target target, TableColumn version) throws IOException {

@@ -84,8 +84,20 @@ public final class ClickHouseWriter<T>
                                             .max()
                                             .orElse(0),
                                     context.getTaskInfo().getAttemptNumber()));
+            Origin origin = Origin.start(submission, context, target.server().clockNanos());
+            if (settings.delivery().isExactlyOnce()) {
+                Staging.check(settings, submission, origin, connections);
+            }
             return new ClickHouseWriter<>(
-                    settings, submission, reader, context, metrics, connections, target, start);
+                    settings,
+                    submission,
+                    reader,
+                    context,
+                    metrics,
+                    connections,
+                    target,
+                    origin,
+                    start);
         } catch (IOException | RuntimeException e) {
             connections.close();
             throw e;
@@ -115,8 +127,8 @@ public final class ClickHouseWriter<T>
             SinkMetrics metrics,
             Connections connections,
             Target target,
+            Origin origin,
             WriterState start) {
-        Origin origin = Origin.start(submission, context, target.server().clockNanos());
         int slots = settings.batching().maxInFlight();
         this.settings = settings;
         this.reader = reader;

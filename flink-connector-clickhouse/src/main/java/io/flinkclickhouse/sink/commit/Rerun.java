@@ -1,0 +1,25 @@
+package io.flinkclickhouse.sink.commit;
+
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import java.io.IOException;
+
+/**
+ * Without checkpoints a restart reads the input anew, into other batches with other tokens. Once a
+ * commit has begun, only a snapshot can bear that.
+ */
+final class Rerun {
+    private Rerun() {}
+
+    static void refuseAfterCommitBegan(SinkSettings settings, Ledger ledger, Origin origin)
+            throws IOException {
+        if (settings.layout().mode() != SinkMode.SNAPSHOT && ledger.knowsOtherAttempt(origin)) {
+            throw new IOException(
+                    String.format(
+                            "Sink '%s' had begun to store its rows in %s when the job restarted, and"
+                                    + " without checkpoints it cannot tell which ones are there. Remove"
+                                    + " this run's rows and submit the job again.",
+                            settings.name(), settings.table()));
+        }
+    }
+}
