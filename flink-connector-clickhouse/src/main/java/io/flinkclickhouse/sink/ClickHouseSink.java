@@ -179,7 +179,8 @@ public class ClickHouseSink<T>
         return new WriterStateSerializer();
     }
 
-    SinkSettings settings() {
+    @Internal
+    public SinkSettings settings() {
         return settings;
     }
 

@@ -1,5 +1,6 @@
 package io.flinkclickhouse.sink;
 
+import io.flinkclickhouse.registry.Scope;
 import io.flinkclickhouse.schema.TableShape;
 import io.flinkclickhouse.sink.config.BadRowHandling;
 import io.flinkclickhouse.sink.config.BadRowPolicy;
@@ -8,6 +9,7 @@ import io.flinkclickhouse.sink.config.BookkeepingColumn;
 import io.flinkclickhouse.sink.config.Delivery;
 import io.flinkclickhouse.sink.config.InitMode;
 import io.flinkclickhouse.sink.config.InputSchema;
+import io.flinkclickhouse.sink.config.RegistrySettings;
 import io.flinkclickhouse.sink.config.RowLayout;
 import io.flinkclickhouse.sink.config.ShardRouting;
 import io.flinkclickhouse.sink.config.SinkDefaults;
@@ -47,6 +49,7 @@ public final class ClickHouseSinkBuilder<T> extends ConnectionBuilder<ClickHouse
     private final Map<String, String> tableSettings = new HashMap<>();
     private final Map<String, String> columnTypes = new HashMap<>();
 
+    private final Map<Scope, String> rule = new EnumMap<>(Scope.class);
     private String table = "";
     private String name = "";
     private List<String> primaryKey = List.of();
@@ -76,6 +79,7 @@ public final class ClickHouseSinkBuilder<T> extends ConnectionBuilder<ClickHouse
     private String partitionBy = "";
     private String ttl = "";
     private String cluster = "";
+    private boolean registryEnabled = true;
 
     ClickHouseSinkBuilder(RowType type, ElementConverter<T> converter) {
         this.type = type;
@@ -290,6 +294,30 @@ public final class ClickHouseSinkBuilder<T> extends ConnectionBuilder<ClickHouse
         return this;
     }
 
+    /** Sets whether the sink describes its table in {@code flink_catalog}, as by default. */
+    public ClickHouseSinkBuilder<T> setRegistryEnabled(boolean enabled) {
+        this.registryEnabled = enabled;
+        return this;
+    }
+
+    /** Tells the registry which column holds each row's tenant. */
+    public ClickHouseSinkBuilder<T> setRegistryTenantColumn(String column) {
+        rule.put(Scope.TENANT, column);
+        return this;
+    }
+
+    /** Tells the registry which column holds each row's owner. */
+    public ClickHouseSinkBuilder<T> setRegistryOwnerColumn(String column) {
+        rule.put(Scope.OWNER, column);
+        return this;
+    }
+
+    /** Tells the registry which column holds each row's space. */
+    public ClickHouseSinkBuilder<T> setRegistrySpaceColumn(String column) {
+        rule.put(Scope.SPACE, column);
+        return this;
+    }
+
     /**
      * Returns the sink. No server is contacted until the job runs.
      *
@@ -324,7 +352,8 @@ public final class ClickHouseSinkBuilder<T> extends ConnectionBuilder<ClickHouse
                                 maxRows, maxSize, flushInterval, maxInFlight, coalesce, sortBy),
                         new Delivery(guarantee, shardRouting, retries, spoolPath, spoolThreshold),
                         new BadRowHandling(
-                                onBadRow, target.sibling(deadLetterTable), nullAsDefault)),
+                                onBadRow, target.sibling(deadLetterTable), nullAsDefault),
+                        new RegistrySettings(registryEnabled, rule, input)),
                 converter,
                 kindFunction);
     }

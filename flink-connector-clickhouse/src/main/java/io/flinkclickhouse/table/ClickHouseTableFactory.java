@@ -1,5 +1,6 @@
 package io.flinkclickhouse.table;
 
+import io.flinkclickhouse.sink.config.SinkSettings;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -11,6 +12,7 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.FactoryUtil;
@@ -50,6 +52,11 @@ public final class ClickHouseTableFactory implements DynamicTableSinkFactory {
 
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
+        if (context.getEnrichmentOptions() instanceof CatalogOwned) {
+            return ((CatalogOwned) context.getEnrichmentOptions())
+                    .sinkFactory()
+                    .createDynamicTableSink(context);
+        }
         return create(
                 context,
                 options ->
@@ -60,14 +67,31 @@ public final class ClickHouseTableFactory implements DynamicTableSinkFactory {
                 RefusedTable::new);
     }
 
+    /**
+     * Returns what a sink for this table would be told.
+     *
+     * @throws IllegalArgumentException if the options are at odds with the table
+     */
+    public static SinkSettings sinkSettings(String name, ResolvedCatalogTable table) {
+        return new ClickHouseTableSink(name, table, parse(table.getOptions())).settings();
+    }
+
+    /**
+     * Reads a table's options.
+     *
+     * @throws IllegalArgumentException if one is unknown
+     */
+    public static TableOptions parse(Map<String, String> options) {
+        return new TableOptions(options, flatten(Stream.of(OPTIONS, FLINKS_OWN)), PREFIXES);
+    }
+
     private static <T> T create(
             Context context,
             Function<TableOptions, T> create,
             Function<ValidationException, T> refuseLater) {
         Map<String, String> given = context.getCatalogTable().getOptions();
         try {
-            return create.apply(
-                    new TableOptions(given, flatten(Stream.of(OPTIONS, FLINKS_OWN)), PREFIXES));
+            return create.apply(parse(given));
         } catch (IllegalArgumentException e) {
             ValidationException refusal =
                     new ValidationException(

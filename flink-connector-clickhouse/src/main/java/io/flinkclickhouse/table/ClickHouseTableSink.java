@@ -4,6 +4,7 @@ import io.flinkclickhouse.sink.ClickHouseSink;
 import io.flinkclickhouse.sink.ClickHouseSinkBuilder;
 import io.flinkclickhouse.sink.config.InputSchema;
 import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.table.SinkOptions.Retractions;
 import java.util.ArrayList;
@@ -21,13 +22,15 @@ import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 /** A Flink table as the target of INSERT: a thin layer over {@link ClickHouseSink}. */
-final class ClickHouseTableSink implements DynamicTableSink, SupportsPartitioning {
+final class ClickHouseTableSink
+        implements DynamicTableSink, SupportsPartitioning, SupportsTruncate {
     private final String flinkName;
     private final ResolvedCatalogTable table;
     private final TableOptions options;
@@ -71,6 +74,10 @@ final class ClickHouseTableSink implements DynamicTableSink, SupportsPartitionin
         ConnectionOptions.configure(builder, options);
         SinkOptions.configure(builder, options);
         return builder;
+    }
+
+    SinkSettings settings() {
+        return builder().build().settings();
     }
 
     private RowType rowType() {
@@ -152,6 +159,11 @@ final class ClickHouseTableSink implements DynamicTableSink, SupportsPartitionin
     @Override
     public void applyStaticPartition(Map<String, String> partition) {
         staticPartition = List.copyOf(partition.keySet());
+    }
+
+    @Override
+    public void executeTruncation() {
+        Truncation.run(settings());
     }
 
     @Override

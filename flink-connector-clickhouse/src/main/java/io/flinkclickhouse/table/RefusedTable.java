@@ -1,18 +1,21 @@
 package io.flinkclickhouse.table;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.connector.source.ScanTableSource;
 
 /**
  * Stands for a table with invalid options, and says so at the planner's first question. Were the
  * factory to throw instead, Flink would print every option, and with them a password in the URL.
  */
-final class RefusedTable implements DynamicTableSink, ScanTableSource {
+@Internal
+public final class RefusedTable implements DynamicTableSink, SupportsTruncate, ScanTableSource {
     private final ValidationException refusal;
 
-    RefusedTable(ValidationException refusal) {
+    public RefusedTable(ValidationException refusal) {
         this.refusal = refusal;
     }
 
@@ -33,6 +36,11 @@ final class RefusedTable implements DynamicTableSink, ScanTableSource {
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        throw refusal;
+    }
+
+    @Override
+    public void executeTruncation() {
         throw refusal;
     }
 

@@ -2,6 +2,7 @@ package io.flinkclickhouse.table;
 
 import static org.apache.flink.configuration.ConfigOptions.key;
 
+import io.flinkclickhouse.registry.Scope;
 import io.flinkclickhouse.schema.Expression;
 import io.flinkclickhouse.sink.ClickHouseSinkBuilder;
 import io.flinkclickhouse.sink.config.BadRowPolicy;
@@ -196,6 +197,33 @@ final class SinkOptions {
                     .defaultValue(false)
                     .withDescription("Add nullable columns that the table lacks, at start-up.");
 
+    static final ConfigOption<Boolean> REGISTRY_ENABLED =
+            key("sink.registry.enabled")
+                    .booleanType()
+                    .defaultValue(true)
+                    .withDescription("Describe the table in its database's flink_catalog.");
+
+    static final ConfigOption<String> TENANT_COLUMN =
+            key(Scope.TENANT.columnOption())
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The column that holds each row's tenant, for catalogs opened for a reader.");
+
+    static final ConfigOption<String> OWNER_COLUMN =
+            key(Scope.OWNER.columnOption())
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The column that holds each row's owner, for catalogs opened for a reader.");
+
+    static final ConfigOption<String> SPACE_COLUMN =
+            key(Scope.SPACE.columnOption())
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The column that holds each row's space, for catalogs opened for a reader.");
+
     static final ConfigOption<String> CREATE_ENGINE =
             key("sink.create.engine")
                     .stringType()
@@ -256,6 +284,10 @@ final class SinkOptions {
                     DEAD_LETTER_TABLE,
                     NULL_AS_DEFAULT,
                     ADD_MISSING_COLUMNS,
+                    REGISTRY_ENABLED,
+                    TENANT_COLUMN,
+                    OWNER_COLUMN,
+                    SPACE_COLUMN,
                     CREATE_ENGINE,
                     CREATE_ORDER_BY,
                     CREATE_PARTITION_BY,
@@ -297,6 +329,10 @@ final class SinkOptions {
         options.find(DEAD_LETTER_TABLE).ifPresent(builder::setDeadLetterTable);
         options.find(NULL_AS_DEFAULT).ifPresent(builder::setNullAsDefault);
         options.find(ADD_MISSING_COLUMNS).ifPresent(builder::setAddMissingColumns);
+        options.find(REGISTRY_ENABLED).ifPresent(builder::setRegistryEnabled);
+        options.find(TENANT_COLUMN).ifPresent(builder::setRegistryTenantColumn);
+        options.find(OWNER_COLUMN).ifPresent(builder::setRegistryOwnerColumn);
+        options.find(SPACE_COLUMN).ifPresent(builder::setRegistrySpaceColumn);
         options.find(CREATE_ENGINE).ifPresent(builder::setCreateEngine);
         options.find(CREATE_ORDER_BY).ifPresent(builder::setCreateOrderBy);
         options.find(CREATE_PARTITION_BY).ifPresent(builder::setCreatePartitionBy);

@@ -19,6 +19,7 @@ public final class SinkSettings implements Serializable {
     private final Batching batching;
     private final Delivery delivery;
     private final BadRowHandling badRows;
+    private final RegistrySettings registry;
 
     /**
      * Checks the parts against each other.
@@ -33,7 +34,8 @@ public final class SinkSettings implements Serializable {
             TableSetup setup,
             Batching batching,
             Delivery delivery,
-            BadRowHandling badRows) {
+            BadRowHandling badRows,
+            RegistrySettings registry) {
         for (String column : batching.sortBy()) {
             if (!layout.writtenColumns().contains(column)) {
                 throw new IllegalArgumentException(
@@ -56,6 +58,7 @@ public final class SinkSettings implements Serializable {
         this.batching = batching;
         this.delivery = delivery;
         this.badRows = badRows;
+        this.registry = registry;
     }
 
     /** Returns the sink's name in logs, metrics and the server's query log. */
@@ -89,5 +92,9 @@ public final class SinkSettings implements Serializable {
 
     public BadRowHandling badRows() {
         return badRows;
+    }
+
+    public RegistrySettings registry() {
+        return registry;
     }
 }

@@ -1,7 +1,6 @@
 package io.flinkclickhouse.sink.startup;
 
 import io.flinkclickhouse.schema.Ddl;
-import io.flinkclickhouse.schema.Deduplication;
 import io.flinkclickhouse.schema.Expression;
 import io.flinkclickhouse.schema.NewTable;
 import io.flinkclickhouse.schema.ServerFacts;
@@ -19,7 +18,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.InitContext;
@@ -36,7 +34,7 @@ public final class Startup {
     private final Submission submission;
     private final InitContext context;
     private final Ddl ddl;
-    private final long blocksInFlight;
+    private final Inspection inspection;
 
     public Startup(Hosts hosts, SinkSettings settings, Submission submission, InitContext context) {
         this.hosts = hosts;
@@ -44,9 +42,9 @@ public final class Startup {
         this.submission = submission;
         this.context = context;
         this.ddl = new Ddl(hosts, settings.setup().shape().cluster());
-        this.blocksInFlight =
-                (long) settings.batching().maxInFlight()
-                        * context.getTaskInfo().getNumberOfParallelSubtasks();
+        this.inspection =
+                new Inspection(
+                        hosts, settings, context.getTaskInfo().getNumberOfParallelSubtasks());
     }
 
     /**
@@ -68,12 +66,12 @@ public final class Startup {
         TableDefinition storage = findStorage(table);
         TableCheck check = new TableCheck(settings, table, storage);
         List<String> problems = new ArrayList<>(check.problems());
-        List<String> gaps = deduplicationGaps(table, storage);
-        problems.addAll(refusals(gaps));
+        List<String> gaps = inspection.deduplicationGaps(table, storage);
+        problems.addAll(inspection.refusals(gaps));
         for (SideTable sideTable : sideTables) {
             sideTable.prepare(hosts, settings).ifPresent(problems::add);
         }
-        refuseIfAny("cannot write to", problems);
+        inspection.refuseIfAny("cannot write to", problems);
         if (context.getTaskInfo().getIndexOfThisSubtask() == 0) {
             warn(storage, gaps);
         }
@@ -88,13 +86,7 @@ public final class Startup {
         if (!replace && Tables.find(hosts, settings.table()).isPresent()) {
             return;
         }
-        // Checked before any DDL, so that a refusal neither leaves a table nor costs one.
-        NewTable table = design.table(Deduplication.windowFor(blocksInFlight));
-        TableDefinition planned = table.definition();
-        List<String> problems =
-                new ArrayList<>(new TableCheck(settings, planned, planned).problems());
-        problems.addAll(refusals(deduplicationGaps(planned, planned)));
-        refuseIfAny("will not create, in the shape that 'sink.create.*' asks for,", problems);
+        NewTable table = inspection.plan(design);
         ddl.createDatabaseIfMissing(settings.table().database());
         if (replace) {
             new Replacement(hosts, settings, submission, context).ensure(ddl, table);
@@ -149,31 +141,6 @@ public final class Startup {
             if (!missing.isEmpty()) {
                 ddl.addColumns(altered.name(), missing);
             }
-        }
-    }
-
-    private List<String> deduplicationGaps(TableDefinition table, TableDefinition storage)
-            throws IOException {
-        Set<String> written = Set.copyOf(settings.layout().writtenColumns());
-        return Deduplication.gaps(hosts, table, storage, written, blocksInFlight);
-    }
-
-    private List<String> refusals(List<String> deduplicationGaps) {
-        return deduplicationGaps.stream()
-                .filter(gap -> settings.delivery().isExactlyOnce())
-                .map(gap -> "Exactly-once cannot hold: " + gap)
-                .collect(Collectors.toList());
-    }
-
-    private void refuseIfAny(String verb, List<String> problems) throws IOException {
-        if (!problems.isEmpty()) {
-            throw new IOException(
-                    String.format(
-                            "Sink '%s' %s %s:\n- %s",
-                            settings.name(),
-                            verb,
-                            settings.table(),
-                            String.join("\n- ", problems)));
         }
     }
 

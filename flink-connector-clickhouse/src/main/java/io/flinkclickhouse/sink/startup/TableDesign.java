@@ -16,17 +16,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** The table that the sink would create for its input. */
-final class TableDesign {
+@Internal
+public final class TableDesign {
     private final SinkSettings settings;
     private final RowLayout layout;
     private final TableShape shape;
     private final boolean serverHasTime;
 
-    TableDesign(SinkSettings settings, boolean serverHasTime) {
+    public TableDesign(SinkSettings settings, boolean serverHasTime) {
         this.settings = settings;
         this.layout = settings.layout();
         this.shape = settings.setup().shape();
@@ -70,7 +72,8 @@ final class TableDesign {
                 shape);
     }
 
-    TableColumn column(RowType.RowField field) {
+    /** Returns the column that the sink would create for {@code field}. */
+    public TableColumn column(RowType.RowField field) {
         String name = field.getName();
         ClickHouseType type = shape.columnTypes().get(name);
         if (type == null) {

@@ -24,6 +24,7 @@ import io.flinkclickhouse.sink.send.SealedBlock;
 import io.flinkclickhouse.sink.send.Senders;
 import io.flinkclickhouse.sink.send.SinkMetrics;
 import io.flinkclickhouse.sink.send.SplitLog;
+import io.flinkclickhouse.sink.startup.Registration;
 import io.flinkclickhouse.sink.startup.SideTable;
 import io.flinkclickhouse.sink.startup.Startup;
 import io.flinkclickhouse.sink.startup.Target;
@@ -57,6 +58,7 @@ public final class ClickHouseWriter<T>
     private final HeapShare share;
     private final @Nullable Staging staging;
     private final Batcher batcher;
+    private final Registration registration;
 
     /** Prepares and checks the table, so that a problem shows even on empty input. */
     public static <T> ClickHouseWriter<T> open(
@@ -167,6 +169,8 @@ public final class ClickHouseWriter<T>
                         stamper,
                         share,
                         context.getProcessingTimeService());
+        this.registration = new Registration(settings, target);
+        registration.start(context.getTaskInfo().getIndexOfThisSubtask());
     }
 
     private static Outlet inserting(BlockInserter inserter, SinkMetrics metrics) {
@@ -212,6 +216,9 @@ public final class ClickHouseWriter<T>
     @Override
     public void flush(boolean endOfInput) throws IOException, InterruptedException {
         batcher.flush();
+        if (endOfInput) {
+            registration.inputEnded();
+        }
     }
 
     @Override
@@ -233,5 +240,6 @@ public final class ClickHouseWriter<T>
         if (staging != null) {
             staging.close();
         }
+        registration.close();
     }
 }

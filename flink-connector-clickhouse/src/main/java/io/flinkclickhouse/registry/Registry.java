@@ -1,0 +1,174 @@
+package io.flinkclickhouse.registry;
+
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.transport.FailureKind;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.Statement;
+import io.flinkclickhouse.transport.TransportException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The {@code flink_catalog} tables, in which each database describes its tables to Flink. */
+@Internal
+public final class Registry {
+    private static final Logger LOG = LoggerFactory.getLogger(Registry.class);
+
+    /** A longer statement may be over the server's default limit, which counts bytes. */
+    private static final int LONG_STATEMENT = 50_000;
+
+    private final Hosts hosts;
+    private final String user;
+
+    /** Works as {@code user}, who is named in the grants that errors ask for. */
+    public Registry(Hosts hosts, String user) {
+        this.hosts = hosts;
+        this.user = user;
+    }
+
+    /**
+     * Appends a row that describes {@code table} as it is now.
+     *
+     * @param mayCreate whether to create the registry, and to add what an older one lacks
+     * @param cluster where that DDL runs; empty for one server
+     */
+    public void append(
+            TableDefinition table, Description description, boolean mayCreate, String cluster)
+            throws IOException {
+        RegistryTable registry = new RegistryTable(hosts, table.name().database(), cluster);
+        if (mayCreate) {
+            prepare(registry);
+        }
+        Optional<TableDefinition> live = registry.find();
+        if (live.isEmpty()) {
+            throw new IOException(
+                    String.format(
+                            "The registry %s is missing, or the user has no grant on it."
+                                    + " Run:\n%s;\n%s;",
+                            registry.name(), registry.create(), registry.grant(user)));
+        }
+        List<Field> lacking = RegistryTable.lacking(live.get());
+        if (!lacking.isEmpty()) {
+            LOG.warn(
+                    "The registry {} lacks columns, or the user has no grant on them, so {} is"
+                            + " described in part. Run:\n{};\n{};",
+                    registry.name(),
+                    table.name(),
+                    registry.add(lacking),
+                    registry.grant(user));
+        }
+        List<Field> fields = Field.written();
+        fields.removeAll(lacking);
+        RegistryRow row = RegistryRow.of(table, description);
+        try {
+            insert(
+                    String.format(
+                            "INSERT INTO %s (%s) SELECT %s",
+                            registry.name(),
+                            list(fields, Field::quoted),
+                            list(fields, field -> field.constant(row.texts(field)))));
+        } catch (TransportException e) {
+            if (!e.isAccessDenied()) {
+                throw e;
+            }
+            throw new IOException(
+                    "The user may not write to the registry. Run:\n" + registry.grant(user) + ";",
+                    e);
+        }
+    }
+
+    /** A user who may create only the target table can still append to a registry that exists. */
+    private static void prepare(RegistryTable registry) throws IOException {
+        try {
+            registry.prepare();
+        } catch (TransportException e) {
+            if (!e.isAccessDenied()) {
+                throw e;
+            }
+            LOG.debug("The user may not create or alter {}.", registry.name(), e);
+        }
+    }
+
+    private void insert(String sql) throws IOException {
+        // Without a token, a replicated registry would drop a row that is like an earlier one.
+        Statement once =
+                Statement.of(sql)
+                        .withSetting("insert_deduplication_token", UUID.randomUUID().toString());
+        Statement statement =
+                sql.length() > LONG_STATEMENT
+                        ? once.withSetting("max_query_size", Long.toString(4L * sql.length()))
+                        : once;
+        hosts.onAny(
+                transport -> {
+                    transport.execute(statement);
+                    return statement;
+                });
+    }
+
+    /**
+     * Returns the description of {@code table} as it is now, if one of {@code trustedWriters} has
+     * given it. A registry that is missing, forbidden or malformed describes nothing.
+     */
+    public Optional<Description> find(TableDefinition table, Set<String> trustedWriters)
+            throws IOException {
+        Optional<TableDefinition> registry =
+                new RegistryTable(hosts, table.name().database(), "")
+                        .find()
+                        .filter(RegistryTable::knowsWriters);
+        if (registry.isEmpty()) {
+            return Optional.empty();
+        }
+        RegistryRow row = new RegistryRow();
+        try {
+            hosts.queryText(latestRow(registry.get(), table))
+                    .forEach(text -> row.add(Field.valueOf(text.get(0)), text.get(1)));
+        } catch (TransportException e) {
+            if (e.kind() != FailureKind.PERMANENT) {
+                throw e;
+            }
+            LOG.warn("{} is inferred without the registry: {}", table.name(), e.getMessage());
+        }
+        if (!row.describes(table)) {
+            return Optional.empty();
+        }
+        if (!trustedWriters.contains(row.value(Field.WRITER))) {
+            LOG.warn(
+                    "{} is inferred without the registry: its row is by {}, who is not among"
+                            + " 'trusted-writers'.",
+                    table.name(),
+                    Sql.identifier(row.value(Field.WRITER)));
+            return Optional.empty();
+        }
+        return Optional.of(row.description());
+    }
+
+    /** Only the row that a merge would keep counts, so that no merge changes the answer. */
+    private static String latestRow(TableDefinition registry, TableDefinition table) {
+        List<Field> fields =
+                Arrays.stream(Field.values())
+                        .filter(field -> registry.column(field.column()).isPresent())
+                        .collect(Collectors.toList());
+        return String.format(
+                "SELECT field.1, arrayJoin(field.2) FROM (SELECT [%s] AS fields FROM %s"
+                        + " WHERE `database` = %s AND `table` = %s AND `fingerprint` = %s"
+                        + " ORDER BY `written_at` DESC LIMIT 1) ARRAY JOIN fields AS field",
+                list(fields, field -> "(" + Sql.literal(field.name()) + ", " + field.texts() + ")"),
+                registry.name(),
+                Sql.literal(table.name().database()),
+                Sql.literal(table.name().table()),
+                Sql.literal(RegistryRow.fingerprint(table)));
+    }
+
+    private static String list(List<Field> fields, Function<Field, String> sql) {
+        return fields.stream().map(sql).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,116 @@
+package io.flinkclickhouse.registry;
+
+import io.flinkclickhouse.schema.TableDefinition;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.flink.util.StringUtils;
+
+/** One row of the registry. A column that an older registry lacks counts as empty. */
+final class RegistryRow {
+    /** Raised only by a change that older readers would misunderstand. */
+    private static final String FORMAT = "1";
+
+    private static final String RULE = "rule";
+    private static final String POLICY = "policy";
+
+    private final Map<Field, List<String>> texts = new EnumMap<>(Field.class);
+
+    static RegistryRow of(TableDefinition table, Description description) {
+        RegistryRow row = new RegistryRow();
+        row.add(Field.FORMAT, FORMAT);
+        row.add(Field.DATABASE, table.name().database());
+        row.add(Field.TABLE, table.name().table());
+        row.add(Field.TABLE_UUID, table.uuid());
+        row.add(Field.FINGERPRINT, fingerprint(table));
+        row.add(Field.MODE, description.mode());
+        description.primaryKey().forEach(key -> row.add(Field.PRIMARY_KEY, key));
+        for (DescribedColumn c : description.columns()) {
+            row.add(Field.SCHEMA, c.name(), c.typeText(), c.comment(), c.expression());
+        }
+        description.watermarks().forEach((on, sql) -> row.add(Field.WATERMARKS, on, sql));
+        row.add(Field.ACCESS, description.rule().isEmpty() ? POLICY : RULE);
+        new TreeMap<>(description.rule())
+                .forEach((scope, column) -> row.add(Field.ACCESS_COLUMNS, scope.key(), column));
+        new TreeMap<>(description.options())
+                .forEach((key, value) -> row.add(Field.OPTIONS, key, value));
+        return row;
+    }
+
+    static String fingerprint(TableDefinition table) {
+        String lines =
+                table.columns().stream()
+                        .map(column -> column.name() + " " + column.typeName())
+                        .collect(Collectors.joining("\n"));
+        try {
+            return StringUtils.byteToHexString(
+                    MessageDigest.getInstance("SHA-256")
+                            .digest(lines.getBytes(StandardCharsets.UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JVM has SHA-256.", e);
+        }
+    }
+
+    void add(Field field, String... more) {
+        texts.computeIfAbsent(field, key -> new ArrayList<>()).addAll(List.of(more));
+    }
+
+    List<String> texts(Field field) {
+        return texts.getOrDefault(field, List.of());
+    }
+
+    String value(Field field) {
+        return String.join("", texts(field));
+    }
+
+    private Map<String, String> map(Field field) {
+        List<String> entries = texts(field);
+        Map<String, String> map = new HashMap<>();
+        for (int i = 0; i < entries.size(); i += 2) {
+            map.put(entries.get(i), entries.get(i + 1));
+        }
+        return map;
+    }
+
+    /** Returns whether the row is in a known format, and about this very table, not a namesake. */
+    boolean describes(TableDefinition table) {
+        return value(Field.FORMAT).equals(FORMAT) && value(Field.TABLE_UUID).equals(table.uuid());
+    }
+
+    Description description() {
+        List<String> parts = texts(Field.SCHEMA);
+        List<DescribedColumn> columns = new ArrayList<>();
+        for (int i = 0; i < parts.size(); i += Field.COLUMN_PARTS) {
+            columns.add(
+                    new DescribedColumn(
+                            parts.get(i), parts.get(i + 1), parts.get(i + 2), parts.get(i + 3)));
+        }
+        return new Description(
+                value(Field.MODE),
+                texts(Field.PRIMARY_KEY),
+                columns,
+                map(Field.WATERMARKS),
+                rule(),
+                map(Field.OPTIONS));
+    }
+
+    /** A rule that is only partly understood would let too much through, so it is none. */
+    private Map<Scope, String> rule() {
+        Map<String, String> named = map(Field.ACCESS_COLUMNS);
+        Map<Scope, String> rule = new EnumMap<>(Scope.class);
+        for (Scope scope : Scope.values()) {
+            String column = named.remove(scope.key());
+            if (column != null) {
+                rule.put(scope, column);
+            }
+        }
+        return value(Field.ACCESS).equals(RULE) && named.isEmpty() ? rule : Map.of();
+    }
+}

@@ -1,0 +1,101 @@
+package io.flinkclickhouse.registry;
+
+import io.flinkclickhouse.schema.Ddl;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.schema.Tables;
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.transport.Hosts;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The registry's own table: its DDL, and what an older one lacks. */
+final class RegistryTable {
+    private static final String NAME = "flink_catalog";
+
+    private final Hosts hosts;
+    private final TableName name;
+    private final String cluster;
+
+    RegistryTable(Hosts hosts, String database, String cluster) {
+        this.hosts = hosts;
+        this.name = new TableName(database, NAME);
+        this.cluster = cluster;
+    }
+
+    TableName name() {
+        return name;
+    }
+
+    Optional<TableDefinition> find() throws IOException {
+        return Tables.find(hosts, name);
+    }
+
+    static List<Field> lacking(TableDefinition registry) {
+        return Field.written().stream()
+                .filter(field -> registry.column(field.column()).isEmpty())
+                .collect(Collectors.toList());
+    }
+
+    /** Returns whether it is the server that says who wrote a row. */
+    static boolean knowsWriters(TableDefinition registry) {
+        return registry.column(Field.WRITER.column())
+                .filter(column -> column.defaultKind().equals("MATERIALIZED"))
+                .isPresent();
+    }
+
+    /** Creates the table, or brings an older one up to date. */
+    void prepare() throws IOException {
+        Ddl ddl = new Ddl(hosts, cluster);
+        Optional<TableDefinition> registry = find();
+        if (registry.isEmpty()) {
+            ddl.run(create());
+            return;
+        }
+        List<Field> lacking = lacking(registry.get());
+        if (!lacking.isEmpty()) {
+            ddl.run(add(lacking));
+        }
+        if (!knowsWriters(registry.get())) {
+            // Old rows need a stored value. Else the server would compute it as they are read, and
+            // name each reader as their writer.
+            String writer = Field.WRITER.quoted();
+            ddl.run(alter() + " ADD COLUMN IF NOT EXISTS " + writer + " String");
+            ddl.run(alter() + " UPDATE " + writer + " = '' WHERE 1 SETTINGS mutations_sync = 2");
+            ddl.run(alter() + " MODIFY COLUMN " + Field.WRITER.declaration());
+        }
+    }
+
+    String create() {
+        return String.format(
+                "CREATE TABLE IF NOT EXISTS %s%s (%s) ENGINE = ReplacingMergeTree(`written_at`)"
+                        + " ORDER BY (`database`, `table`, `fingerprint`)",
+                name,
+                Ddl.onCluster(cluster),
+                Arrays.stream(Field.values())
+                        .map(Field::declaration)
+                        .collect(Collectors.joining(", ")));
+    }
+
+    String add(List<Field> fields) {
+        return fields.stream()
+                .map(field -> " ADD COLUMN IF NOT EXISTS " + field.declaration())
+                .collect(Collectors.joining(",", alter(), ""));
+    }
+
+    /** Returns the grant that lets {@code user} append rows, but not under another's name. */
+    String grant(String user) {
+        return String.format(
+                "GRANT INSERT(%s) ON %s TO %s",
+                Field.written().stream().map(Field::quoted).collect(Collectors.joining(", ")),
+                name,
+                Sql.identifier(user));
+    }
+
+    private String alter() {
+        return "ALTER TABLE " + name + Ddl.onCluster(cluster);
+    }
+}

@@ -1,0 +1,68 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.schema.Deduplication;
+import io.flinkclickhouse.schema.NewTable;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.transport.Hosts;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
+
+/** Judges a table for one sink. It needs no running job, so the catalog judges by it too. */
+@Internal
+public final class Inspection {
+    private final Hosts hosts;
+    private final SinkSettings settings;
+    private final long blocksInFlight;
+
+    public Inspection(Hosts hosts, SinkSettings settings, int subtasks) {
+        this.hosts = hosts;
+        this.settings = settings;
+        this.blocksInFlight = (long) settings.batching().maxInFlight() * subtasks;
+    }
+
+    /**
+     * Returns the table to create. It is checked before any DDL, so that a refusal neither leaves a
+     * table nor costs one.
+     *
+     * @throws IOException with every problem found, if there is any
+     */
+    public NewTable plan(TableDesign design) throws IOException {
+        NewTable table = design.table(Deduplication.windowFor(blocksInFlight));
+        TableDefinition planned = table.definition();
+        List<String> problems =
+                new ArrayList<>(new TableCheck(settings, planned, planned).problems());
+        problems.addAll(refusals(deduplicationGaps(planned, planned)));
+        refuseIfAny("will not create, in the shape that 'sink.create.*' asks for,", problems);
+        return table;
+    }
+
+    List<String> deduplicationGaps(TableDefinition table, TableDefinition storage)
+            throws IOException {
+        Set<String> written = Set.copyOf(settings.layout().writtenColumns());
+        return Deduplication.gaps(hosts, table, storage, written, blocksInFlight);
+    }
+
+    List<String> refusals(List<String> deduplicationGaps) {
+        return deduplicationGaps.stream()
+                .filter(gap -> settings.delivery().isExactlyOnce())
+                .map(gap -> "Exactly-once cannot hold: " + gap)
+                .collect(Collectors.toList());
+    }
+
+    void refuseIfAny(String verb, List<String> problems) throws IOException {
+        if (!problems.isEmpty()) {
+            throw new IOException(
+                    String.format(
+                            "Sink '%s' %s %s:\n- %s",
+                            settings.name(),
+                            verb,
+                            settings.table(),
+                            String.join("\n- ", problems)));
+        }
+    }
+}

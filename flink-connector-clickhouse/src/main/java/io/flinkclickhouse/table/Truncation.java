@@ -1,0 +1,78 @@
+package io.flinkclickhouse.table;
+
+import io.flinkclickhouse.schema.Ddl;
+import io.flinkclickhouse.schema.Distribution;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.schema.Tables;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.transport.Endpoint;
+import io.flinkclickhouse.transport.Hosts;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.ValidationException;
+
+/** TRUNCATE TABLE. The server forgets the table's deduplication tokens along with its rows. */
+final class Truncation {
+    /** Besides the MergeTree family. Others answer OK, and leave the rows where they are kept. */
+    private static final Set<String> HOLD_THEIR_ROWS =
+            Set.of("Memory", "Log", "TinyLog", "StripeLog");
+
+    private Truncation() {}
+
+    static void run(SinkSettings settings) {
+        String cluster = settings.setup().shape().cluster();
+        List<Endpoint> endpoints = settings.connection().endpoints();
+        if (!cluster.isEmpty()) {
+            truncate(settings, endpoints, cluster);
+            return;
+        }
+        // The sink spreads its rows over the URL's hosts, which need not be replicas.
+        endpoints.forEach(endpoint -> truncate(settings, List.of(endpoint), ""));
+    }
+
+    private static void truncate(SinkSettings settings, List<Endpoint> endpoints, String cluster) {
+        TableName name = settings.table();
+        try (Hosts hosts =
+                new Hosts(
+                        settings.connection(),
+                        endpoints,
+                        0,
+                        settings.delivery().retries(),
+                        failure -> {})) {
+            Optional<TableDefinition> table = Tables.find(hosts, name);
+            if (table.isEmpty()) {
+                throw refusal(name, "it does not exist, or the user has no grant on it.");
+            }
+            check(table.get());
+            new Ddl(hosts, cluster).run("TRUNCATE TABLE " + name + Ddl.onCluster(cluster));
+        } catch (IOException e) {
+            throw new TableException("Cannot truncate " + name + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static void check(TableDefinition table) {
+        Optional<Distribution> distribution = table.distribution();
+        if (distribution.isPresent()) {
+            throw refusal(
+                    table.name(),
+                    "it is Distributed, and the shards would keep its rows. Run in ClickHouse:"
+                            + " TRUNCATE TABLE "
+                            + distribution.get().localTable()
+                            + Ddl.onCluster(distribution.get().cluster()));
+        }
+        String engine = table.engine().name();
+        if (!table.engine().isMergeTreeFamily() && !HOLD_THEIR_ROWS.contains(engine)) {
+            throw refusal(
+                    table.name(),
+                    "its engine is " + engine + ". Truncate the table that holds its rows.");
+        }
+    }
+
+    private static ValidationException refusal(TableName name, String why) {
+        return new ValidationException("Cannot truncate " + name + ": " + why);
+    }
+}
