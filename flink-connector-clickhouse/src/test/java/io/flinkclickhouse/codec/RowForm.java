@@ -19,6 +19,8 @@ enum RowForm {
     BINARY,
     /** Binary, with the variable-length part spread over further memory segments. */
     SEGMENTED,
+    /** Binary, outside the heap, as a batch job's sort emits. */
+    OFF_HEAP,
     /** A binary half and a generic half, as joins and aggregations emit. */
     JOINED;
 
@@ -37,9 +39,14 @@ enum RowForm {
         // Not at offset 0, where forgetting the offset would go unnoticed.
         int offset = 8;
         int size = binary.getSizeInBytes();
-        int segmentSize = offset + (this == BINARY ? size : binary.getFixedLengthPartSize());
+        int segmentSize = offset + (this == SEGMENTED ? binary.getFixedLengthPartSize() : size);
         MemorySegment[] segments = new MemorySegment[(offset + size - 1) / segmentSize + 1];
-        Arrays.setAll(segments, i -> MemorySegmentFactory.wrap(new byte[segmentSize]));
+        Arrays.setAll(
+                segments,
+                i ->
+                        this == OFF_HEAP
+                                ? MemorySegmentFactory.allocateUnpooledOffHeapMemory(segmentSize)
+                                : MemorySegmentFactory.wrap(new byte[segmentSize]));
         byte[] bytes = BinarySegmentUtils.copyToBytes(binary.getSegments(), 0, size);
         BinarySegmentUtils.copyFromBytes(segments, offset, bytes, 0, size);
         BinaryRowData moved = new BinaryRowData(types.size());

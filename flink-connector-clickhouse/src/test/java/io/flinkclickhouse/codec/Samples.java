@@ -21,6 +21,7 @@ import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.RawValueData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryArrayData;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RawType;
@@ -154,9 +155,17 @@ final class Samples {
     private static List<Sample> strings() {
         return List.of(
                 Sample.of("STRING", "String")
-                        .fitsQuoted(Values::text, "", "1234567", "12345678", "é€😀'\\\n\0İ")
                         .fitsQuoted(
-                                Values::text, "x".repeat(127), "y".repeat(128), "z".repeat(17000)),
+                                Values::text,
+                                "",
+                                "1234567",
+                                "12345678",
+                                "é2345678 ",
+                                "12345678é",
+                                "\u0141",
+                                "é€😀'\\\n\0İ")
+                        .fitsQuoted(
+                                Values::text, "x".repeat(127), "y".repeat(128), "z".repeat(70_000)),
                 Sample.of("CHAR(2)", "String").fitsQuoted(Values::text, "de"),
                 Sample.of("BYTES", "String")
                         .fits(new byte[0], "''")
@@ -289,7 +298,11 @@ final class Samples {
                         .fits(row(1), "(1)")
                         .refusesAt(".n", row(-1), "-1"),
                 Sample.of("ARRAY<INT NOT NULL>", "Array(Int64)")
-                        .fits(new GenericArrayData(new int[] {1, -2}), "[1,-2]"),
+                        .fits(new GenericArrayData(new int[] {1, -2}), "[1,-2]")
+                        .fits(
+                                BinaryArrayData.fromPrimitiveArray(new int[] {-3, 4, -5}),
+                                "[-3,4,-5]")
+                        .fits(BinaryArrayData.fromPrimitiveArray(new int[0]), "[]"),
                 Sample.of("ARRAY<INT>", "Array(Int8)")
                         .fits(
                                 array(IntStream.range(0, 70).boxed().toArray()),

@@ -61,8 +61,13 @@ final class Bytes {
 
     /** Appends the low {@code width} bytes of a value; at most eight. */
     void append(long value, int width) {
-        int start = extend(width);
+        arena.take(width);
+        int start = size;
+        if (array.length - start < Long.BYTES + SLACK) {
+            grow((long) start + Long.BYTES + SLACK);
+        }
         setLong(start, value);
+        size = start + width;
     }
 
     void append(byte[] source, int offset, int length) {
@@ -88,6 +93,19 @@ final class Bytes {
 
     int getInt(int offset) {
         return (int) INTS.get(array, offset);
+    }
+
+    /** Whether no byte from this offset to the end has its top bit set. */
+    boolean isAscii(int from) {
+        long seen = 0;
+        int at = from;
+        for (; size - at > Long.BYTES; at += Long.BYTES) {
+            seen |= getLong(at);
+        }
+        if (at < size) {
+            seen |= getLong(at) << (64 - 8 * (size - at));
+        }
+        return (seen & 0x8080808080808080L) == 0;
     }
 
     long hash(int from, int to) {

@@ -34,6 +34,24 @@ public final class StringColumn extends ScalarColumn {
         return start;
     }
 
+    /** Appends the string in the low {@code length} bytes of a long; at most seven. */
+    public void appendShort(long bytes, int length) {
+        data.append((bytes << Byte.SIZE) | length, length + 1);
+        ends.append(data.size(), Integer.BYTES);
+    }
+
+    /** Appends text that has no character above U+00FF, unless it is not ASCII either. */
+    @SuppressWarnings("deprecation") // This getBytes is right for ASCII, and makes no array.
+    public boolean tryAppendAscii(String latin1) {
+        int start = reserve(latin1.length());
+        latin1.getBytes(0, latin1.length(), array(), start);
+        if (data.isAscii(start)) {
+            return true;
+        }
+        truncate(rows() - 1);
+        return false;
+    }
+
     public void append(byte[] value) {
         int start = reserve(value.length);
         System.arraycopy(value, 0, array(), start, value.length);

@@ -19,6 +19,11 @@ final class BooleanConverter extends Converter {
     }
 
     @Override
+    Verbatim verbatim() {
+        return new Verbatim(1, 0, 1);
+    }
+
+    @Override
     void write(Fields in, int position) {
         column.append(in.getBoolean(position) ? 1 : 0);
     }

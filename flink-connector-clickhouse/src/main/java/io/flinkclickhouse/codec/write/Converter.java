@@ -8,4 +8,8 @@ abstract class Converter {
 
     /** Throws {@link Rejection} if the value does not fit, and may leave a part of it behind. */
     abstract void write(Fields in, int position);
+
+    Verbatim verbatim() {
+        return Verbatim.NONE;
+    }
 }

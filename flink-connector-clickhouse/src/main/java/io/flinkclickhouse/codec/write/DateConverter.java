@@ -29,8 +29,13 @@ final class DateConverter extends Converter {
     }
 
     @Override
+    Verbatim verbatim() {
+        return new Verbatim(Integer.BYTES, min, max);
+    }
+
+    @Override
     void write(Fields in, int position) {
-        int day = in.getInt(position);
+        long day = in.getInteger(position, Integer.BYTES);
         if (day < min || day > max) {
             throw Rejection.outOfRange(
                     LocalDate.ofEpochDay(day),

@@ -25,6 +25,11 @@ final class DecimalConverter extends Converter {
     }
 
     @Override
+    Verbatim verbatim() {
+        return DecimalData.isCompact(precision) ? numbers.verbatim(Long.BYTES) : Verbatim.NONE;
+    }
+
+    @Override
     void write(Fields in, int position) {
         if (!in.isBinary()) {
             DecimalData value = in.getDecimal(position, precision, scale);
@@ -35,7 +40,7 @@ final class DecimalConverter extends Converter {
                 numbers.append(value.toBigDecimal());
             }
         } else if (DecimalData.isCompact(precision)) {
-            numbers.append(in.getLong(position));
+            numbers.append(in.getBits(position, Long.BYTES));
         } else {
             numbers.append(
                     in.getWideDecimalHalf(position, false), in.getWideDecimalHalf(position, true));

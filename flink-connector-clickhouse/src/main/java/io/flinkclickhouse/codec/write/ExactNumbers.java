@@ -46,6 +46,12 @@ final class ExactNumbers {
         return value.shiftRight(Long.SIZE).longValue();
     }
 
+    Verbatim verbatim(int width) {
+        return scale == column.type().scale()
+                ? new Verbatim(width, lowest, highest)
+                : Verbatim.NONE;
+    }
+
     void append(long unscaled) {
         long value = divisor == 1 ? unscaled : unscaled / divisor;
         if (value >= lowest && value <= highest && value * divisor == unscaled) {

@@ -2,9 +2,13 @@ package io.flinkclickhouse.codec.write;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Ints;
 import io.flinkclickhouse.codec.column.StringColumn;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
@@ -13,26 +17,33 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryArrayData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySection;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.binary.NestedRowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A reusable cursor over the fields of a row or the elements of an array, so that one converter
- * serves both. Flink's binary formats are read in place, because their getters make an object for
- * each string, decimal, timestamp and nested value; data that spans memory segments, and every
- * other implementation, goes through the getters.
+ * serves both. Flink's binary formats are read straight from their bytes, because their getters
+ * make an object for each string, decimal, timestamp and nested value.
  */
 @Internal
 public final class Fields {
 
     private static final int SLOT_BYTES = 8;
 
+    /** Binary data that is not one piece of the heap is copied to one, up to this size. */
+    private static final int MAX_COPY = 64 << 10;
+
+    private static final VarHandle LONGS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     // Exactly one of these three is in use: the first that is not null.
-    private @Nullable MemorySegment segment;
+    private byte @Nullable [] memory;
     private @Nullable RowData row;
     private @Nullable ArrayData array;
 
+    private byte[] copy = new byte[0];
     private int size;
     private int base;
     private int nullBits;
@@ -44,11 +55,11 @@ public final class Fields {
     private int nanoOfMillisecond;
 
     public void pointTo(RowData value) {
-        if (value instanceof BinarySection && isContiguous((BinarySection) value)) {
+        if (value instanceof BinarySection && isReadable((BinarySection) value)) {
             BinarySection binary = (BinarySection) value;
-            pointToRow(binary.getSegments()[0], binary.getOffset(), value.getArity());
+            pointToRow(bytes(binary), onHeap(binary) ? binary.getOffset() : 0, value.getArity());
         } else {
-            segment = null;
+            memory = null;
             // Storing a reference costs a garbage collector's barrier, and rows are often reused.
             if (row != value) {
                 row = value;
@@ -57,44 +68,74 @@ public final class Fields {
     }
 
     private void pointTo(ArrayData value) {
-        if (value instanceof BinaryArrayData && isContiguous((BinaryArrayData) value)) {
+        if (value instanceof BinaryArrayData && isReadable((BinaryArrayData) value)) {
             BinaryArrayData binary = (BinaryArrayData) value;
-            pointToArray(binary.getSegments()[0], binary.getOffset());
+            pointToArray(bytes(binary), onHeap(binary) ? binary.getOffset() : 0);
         } else {
-            segment = null;
+            memory = null;
             row = null;
             array = value;
             size = value.size();
         }
     }
 
-    private static boolean isContiguous(BinarySection binary) {
-        return binary.getSegments().length == 1;
+    private static boolean isReadable(BinarySection binary) {
+        return BinaryRowData.LITTLE_ENDIAN
+                && (onHeap(binary) || binary.getSizeInBytes() <= MAX_COPY);
     }
 
-    private void pointToRow(MemorySegment memory, int offset, int arity) {
-        setSegment(memory, offset, arity, SLOT_BYTES);
+    private static boolean onHeap(BinarySection binary) {
+        return binary.getSegments().length == 1 && !binary.getSegments()[0].isOffHeap();
+    }
+
+    private byte[] bytes(BinarySection binary) {
+        if (onHeap(binary)) {
+            return binary.getSegments()[0].getArray();
+        }
+        int length = binary.getSizeInBytes();
+        if (copy.length < length) {
+            copy = new byte[2 * length];
+        }
+        return BinarySegmentUtils.copyToBytes(
+                binary.getSegments(), binary.getOffset(), copy, 0, length);
+    }
+
+    private void pointToRow(byte[] bytes, int offset, int arity) {
+        setMemory(bytes, offset, arity, SLOT_BYTES);
         nullBits = offset + BinaryRowData.HEADER_SIZE_IN_BITS / Byte.SIZE;
         slots = offset + BinaryRowData.calculateBitSetWidthInBytes(arity);
     }
 
-    private void pointToArray(MemorySegment memory, int offset) {
-        setSegment(memory, offset, memory.getInt(offset), 1);
+    private void pointToArray(byte[] bytes, int offset) {
+        setMemory(bytes, offset, arraySize(bytes, offset), 1);
         nullBits = offset + Integer.BYTES;
         slots = offset + BinaryArrayData.calculateHeaderInBytes(size);
     }
 
-    private void setSegment(MemorySegment memory, int offset, int count, int slotBytes) {
-        if (segment != memory) {
-            segment = memory;
+    /** Not through {@link #read}: an empty array may be all there is, and has only these bytes. */
+    private static int arraySize(byte[] bytes, int at) {
+        return Ints.fromBytes(bytes[at + 3], bytes[at + 2], bytes[at + 1], bytes[at]);
+    }
+
+    private void setMemory(byte[] bytes, int offset, int count, int slotBytes) {
+        if (memory != bytes) {
+            memory = bytes;
         }
         base = offset;
         size = count;
         minSlotBytes = slotBytes;
     }
 
-    private int slot(int position, int width) {
-        return slots + position * Math.max(width, minSlotBytes);
+    /** A signed number of up to eight bytes. */
+    private static long read(byte[] bytes, int offset, int width) {
+        // Near the end of the array, the long that is read starts before the number.
+        int from = Math.min(offset, bytes.length - Long.BYTES);
+        long word = (long) LONGS.get(bytes, from);
+        return word << (Long.SIZE - 8 * (offset - from + width)) >> (Long.SIZE - 8 * width);
+    }
+
+    private long slot(byte[] bytes, int i) {
+        return (long) LONGS.get(bytes, slots + i * SLOT_BYTES);
     }
 
     /** Where the value starts to which an offset-and-length slot points. */
@@ -112,61 +153,51 @@ public final class Fields {
     }
 
     boolean isBinary() {
-        return segment != null;
+        return memory != null;
     }
 
     public boolean isNull(int i) {
-        if (segment != null) {
-            return (segment.get(nullBits + (i >>> 3)) & (1 << (i & 7))) != 0;
+        if (memory != null) {
+            return (memory[nullBits + (i >>> 3)] & (1 << (i & 7))) != 0;
         }
         return row != null ? row.isNullAt(i) : array().isNullAt(i);
     }
 
+    /** The bits of a value of fixed width, sign-extended. Only where {@link #isBinary()}. */
+    long getBits(int i, int width) {
+        return read(requireNonNull(memory), slots + i * Math.max(width, minSlotBytes), width);
+    }
+
     boolean getBoolean(int i) {
-        if (segment != null) {
-            return segment.getBoolean(slot(i, 1));
+        if (memory != null) {
+            return getBits(i, 1) != 0;
         }
         return row != null ? row.getBoolean(i) : array().getBoolean(i);
     }
 
-    byte getByte(int i) {
-        if (segment != null) {
-            return segment.get(slot(i, Byte.BYTES));
+    long getInteger(int i, int width) {
+        if (memory != null) {
+            return getBits(i, width);
+        } else if (width == Long.BYTES) {
+            return row != null ? row.getLong(i) : array().getLong(i);
+        } else if (width == Integer.BYTES) {
+            return row != null ? row.getInt(i) : array().getInt(i);
+        } else if (width == Short.BYTES) {
+            return row != null ? row.getShort(i) : array().getShort(i);
         }
         return row != null ? row.getByte(i) : array().getByte(i);
     }
 
-    short getShort(int i) {
-        if (segment != null) {
-            return segment.getShort(slot(i, Short.BYTES));
-        }
-        return row != null ? row.getShort(i) : array().getShort(i);
-    }
-
-    int getInt(int i) {
-        if (segment != null) {
-            return segment.getInt(slot(i, Integer.BYTES));
-        }
-        return row != null ? row.getInt(i) : array().getInt(i);
-    }
-
-    long getLong(int i) {
-        if (segment != null) {
-            return segment.getLong(slots + i * SLOT_BYTES);
-        }
-        return row != null ? row.getLong(i) : array().getLong(i);
-    }
-
     float getFloat(int i) {
-        if (segment != null) {
-            return segment.getFloat(slot(i, Float.BYTES));
+        if (memory != null) {
+            return Float.intBitsToFloat((int) getBits(i, Float.BYTES));
         }
         return row != null ? row.getFloat(i) : array().getFloat(i);
     }
 
     double getDouble(int i) {
-        if (segment != null) {
-            return segment.getDouble(slots + i * SLOT_BYTES);
+        if (memory != null) {
+            return Double.longBitsToDouble(slot(memory, i));
         }
         return row != null ? row.getDouble(i) : array().getDouble(i);
     }
@@ -180,20 +211,20 @@ public final class Fields {
 
     /** The low or high 64 bits of a binary decimal that is not compact. */
     long getWideDecimalHalf(int i, boolean high) {
-        MemorySegment memory = requireNonNull(segment);
-        long slot = getLong(i);
+        byte[] bytes = requireNonNull(memory);
+        long slot = slot(bytes, i);
         int start = target(slot);
         int end = start + (int) slot - (high ? Long.BYTES : 0);
-        long half = memory.get(start) >> 7;
+        long half = bytes[start] >> 7;
         for (int at = Math.max(start, end - Long.BYTES); at < end; at++) {
-            half = (half << Byte.SIZE) | (memory.get(at) & 0xFF);
+            half = (half << Byte.SIZE) | (bytes[at] & 0xFF);
         }
         return half;
     }
 
     /** A timestamp's milliseconds. {@link #nanoOfMillisecond()} then has the rest of it. */
     long getTimestampMillis(int i, int precision) {
-        if (segment == null) {
+        if (memory == null) {
             TimestampData timestamp =
                     row != null
                             ? row.getTimestamp(i, precision)
@@ -201,10 +232,10 @@ public final class Fields {
             nanoOfMillisecond = timestamp.getNanoOfMillisecond();
             return timestamp.getMillisecond();
         }
-        long slot = getLong(i);
+        long slot = slot(memory, i);
         boolean compact = TimestampData.isCompact(precision);
         nanoOfMillisecond = compact ? 0 : (int) slot;
-        return compact ? slot : segment.getLong(target(slot));
+        return compact ? slot : read(memory, target(slot), Long.BYTES);
     }
 
     int nanoOfMillisecond() {
@@ -212,55 +243,54 @@ public final class Fields {
     }
 
     void copyText(int i, StringColumn out) {
-        if (segment != null) {
-            copyInPlace(segment, i, out);
+        if (memory != null) {
+            copyInPlace(memory, i, out);
         } else {
             Utf8Text.append(row != null ? row.getString(i) : array().getString(i), out);
         }
     }
 
     void copyBytes(int i, StringColumn out) {
-        if (segment != null) {
-            copyInPlace(segment, i, out);
+        if (memory != null) {
+            copyInPlace(memory, i, out);
         } else {
             out.append(row != null ? row.getBinary(i) : array().getBinary(i));
         }
     }
 
-    private void copyInPlace(MemorySegment memory, int i, StringColumn out) {
-        long slot = getLong(i);
+    private void copyInPlace(byte[] bytes, int i, StringColumn out) {
+        long slot = slot(bytes, i);
         // The top bit marks up to seven bytes that lie in the slot itself, beside their length.
-        boolean inline = slot < 0;
-        int length = inline ? (int) (slot >>> 56) & 0x7F : (int) slot;
-        int from =
-                inline
-                        ? slots + i * SLOT_BYTES + (BinaryRowData.LITTLE_ENDIAN ? 0 : 1)
-                        : target(slot);
-        int start = out.reserve(length);
-        memory.get(from, out.array(), start, length);
+        if (slot < 0) {
+            out.appendShort(slot, (int) (slot >>> 56) & 0x7F);
+        } else {
+            int start = out.reserve((int) slot);
+            System.arraycopy(bytes, target(slot), out.array(), start, (int) slot);
+        }
     }
 
     void openRow(int i, int arity, Fields fields) {
-        if (segment != null) {
-            fields.pointToRow(segment, target(getLong(i)), arity);
+        if (memory != null) {
+            fields.pointToRow(memory, target(slot(memory, i)), arity);
         } else {
             fields.pointTo(row != null ? row.getRow(i, arity) : array().getRow(i, arity));
         }
     }
 
     void openArray(int i, Fields elements) {
-        if (segment != null) {
-            elements.pointToArray(segment, target(getLong(i)));
+        if (memory != null) {
+            elements.pointToArray(memory, target(slot(memory, i)));
         } else {
             elements.pointTo(row != null ? row.getArray(i) : array().getArray(i));
         }
     }
 
     void openMap(int i, Fields keys, Fields values) {
-        if (segment != null) {
-            int start = target(getLong(i));
-            keys.pointToArray(segment, start + Integer.BYTES);
-            values.pointToArray(segment, start + Integer.BYTES + segment.getInt(start));
+        if (memory != null) {
+            int start = target(slot(memory, i));
+            int keyBytes = (int) read(memory, start, Integer.BYTES);
+            keys.pointToArray(memory, start + Integer.BYTES);
+            values.pointToArray(memory, start + Integer.BYTES + keyBytes);
         } else {
             MapData map = row != null ? row.getMap(i) : array().getMap(i);
             keys.pointTo(map.keyArray());
@@ -272,13 +302,13 @@ public final class Fields {
     Object getObject(int i, LogicalType type) {
         RowData asRow = row;
         ArrayData asArray = array;
-        if (segment != null && minSlotBytes == SLOT_BYTES) {
+        if (memory != null && minSlotBytes == SLOT_BYTES) {
             NestedRowData binary = new NestedRowData(size);
-            binary.pointTo(segment, base, segment.size() - base);
+            binary.pointTo(MemorySegmentFactory.wrap(memory), base, memory.length - base);
             asRow = binary;
-        } else if (segment != null) {
+        } else if (memory != null) {
             BinaryArrayData binary = new BinaryArrayData();
-            binary.pointTo(segment, base, segment.size() - base);
+            binary.pointTo(MemorySegmentFactory.wrap(memory), base, memory.length - base);
             asRow = null;
             asArray = binary;
         }

@@ -28,6 +28,13 @@ final class FloatConverter extends Converter {
     }
 
     @Override
+    Verbatim verbatim() {
+        return (key || fromDouble != toDouble)
+                ? Verbatim.NONE
+                : Verbatim.all(column.type().width());
+    }
+
+    @Override
     void write(Fields in, int position) {
         double value = fromDouble ? in.getDouble(position) : in.getFloat(position);
         long bits = Double.doubleToRawLongBits(value);

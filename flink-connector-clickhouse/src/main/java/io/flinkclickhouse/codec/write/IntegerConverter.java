@@ -39,8 +39,13 @@ final class IntegerConverter extends Converter {
     }
 
     @Override
+    Verbatim verbatim() {
+        return numbers == null ? Verbatim.NONE : numbers.verbatim(width);
+    }
+
+    @Override
     void write(Fields in, int position) {
-        long value = read(in, position);
+        long value = in.getInteger(position, width);
         if (numbers != null) {
             numbers.append(value);
         } else if (Arrays.binarySearch(enumCodes, value) >= 0) {
@@ -48,15 +53,5 @@ final class IntegerConverter extends Converter {
         } else {
             throw EnumConverter.unknown(value + " is not a code", column.type());
         }
-    }
-
-    private long read(Fields in, int position) {
-        if (width == Long.BYTES) {
-            return in.getLong(position);
-        }
-        if (width == Integer.BYTES) {
-            return in.getInt(position);
-        }
-        return width == Short.BYTES ? in.getShort(position) : in.getByte(position);
     }
 }

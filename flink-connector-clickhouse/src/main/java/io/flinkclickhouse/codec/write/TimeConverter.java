@@ -26,7 +26,7 @@ final class TimeConverter extends Converter {
     @Override
     void write(Fields in, int position) {
         // No range check: an int of milliseconds is under 597 hours, and Time holds 999.
-        int millis = in.getInt(position);
+        int millis = (int) in.getInteger(position, Integer.BYTES);
         if (key && !ticks.isExact(millis, 0)) {
             throw Ticks.roundedKey(FlinkJson.time(millis), column.type());
         }

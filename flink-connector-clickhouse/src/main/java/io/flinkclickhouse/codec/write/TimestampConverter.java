@@ -7,6 +7,7 @@ import io.flinkclickhouse.type.TypeKind;
 import java.time.Instant;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -24,7 +25,11 @@ final class TimestampConverter extends Converter {
     private final int precision;
     private final boolean key;
     private final ZoneId zone;
+    private final boolean instants;
+
+    /** Null where the milliseconds need no shifting. */
     private final @Nullable WallClock wallClock;
+
     private final Ticks ticks;
     private final Instant first;
     private final Instant last;
@@ -50,12 +55,22 @@ final class TimestampConverter extends Converter {
         this.precision = LogicalTypeChecks.getPrecision(source);
         this.key = key;
         this.zone = zone;
+        this.instants = source.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
         this.wallClock =
-                source.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE) ? new WallClock(zone) : null;
+                (instants || zone.normalized().equals(ZoneOffset.UTC)) ? null : new WallClock(zone);
         this.ticks = new Ticks(type.scale());
         this.firstMillis = first.toEpochMilli();
         this.lastMillis = last.toEpochMilli();
         this.lastNanoOfMillisecond = TimestampData.fromInstant(last).getNanoOfMillisecond();
+    }
+
+    @Override
+    Verbatim verbatim() {
+        boolean millis =
+                TimestampData.isCompact(precision) && column.type().scale() == Ticks.MILLI_DIGITS;
+        return millis && wallClock == null
+                ? new Verbatim(Long.BYTES, firstMillis, lastMillis)
+                : Verbatim.NONE;
     }
 
     @Override
@@ -75,11 +90,11 @@ final class TimestampConverter extends Converter {
     }
 
     private String show(long millis, int nanos) {
-        return FlinkJson.timestamp(millis, nanos, wallClock == null);
+        return FlinkJson.timestamp(millis, nanos, instants);
     }
 
     private String show(Instant bound) {
-        return wallClock == null
+        return instants
                 ? bound.toString()
                 : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(bound.atZone(zone));
     }

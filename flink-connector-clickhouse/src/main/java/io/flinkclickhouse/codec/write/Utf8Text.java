@@ -34,24 +34,27 @@ final class Utf8Text {
                 bytes.getSegments(), bytes.getOffset(), out.array(), start, length);
     }
 
-    @SuppressWarnings("deprecation") // This getBytes is right for ASCII, and makes no array.
     static void append(String text, StringColumn out) {
-        int length = encodedLength(text);
-        int start = out.reserve(length);
-        if (length == text.length()) {
-            text.getBytes(0, length, out.array(), start);
-        } else {
+        if (!isLatin1(text) || !out.tryAppendAscii(text)) {
+            int start = out.reserve(encodedLength(text));
             encode(text, out.array(), start);
         }
     }
 
     static void checkSurrogates(String text) {
+        if (!isLatin1(text)) {
+            encodedLength(text);
+        }
+    }
+
+    /** Nearly free: the JIT drops the loop for a string that the JVM keeps as single bytes. */
+    private static boolean isLatin1(String text) {
         for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) >= Character.MIN_SURROGATE) {
-                encodedLength(text);
-                return;
+            if (text.charAt(i) > 0xFF) {
+                return false;
             }
         }
+        return true;
     }
 
     private static int encodedLength(String text) {
