@@ -1,8 +1,8 @@
 package io.flinkclickhouse.schema;
 
-import io.flinkclickhouse.codec.write.NaturalType;
-import io.flinkclickhouse.codec.write.NumberRange;
 import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.FlinkTypes;
+import io.flinkclickhouse.type.NaturalType;
 import io.flinkclickhouse.type.TypeKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +68,7 @@ public final class TypeMapping {
     }
 
     private static @Nullable DataType scalar(ClickHouseType type) {
-        if (NumberRange.exceedsFlinkDecimal(type)) {
+        if (FlinkTypes.exceedsDecimal(type)) {
             return DataTypes.STRING();
         }
         switch (type.kind()) {

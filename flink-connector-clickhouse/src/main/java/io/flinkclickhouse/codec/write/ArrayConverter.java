@@ -2,6 +2,7 @@ package io.flinkclickhouse.codec.write;
 
 import io.flinkclickhouse.codec.column.ArrayColumn;
 import io.flinkclickhouse.codec.column.ColumnData;
+import io.flinkclickhouse.type.FlinkTypes;
 import io.flinkclickhouse.type.TypeKind;
 import java.util.function.Function;
 import org.apache.flink.table.types.logical.LogicalType;

@@ -8,6 +8,7 @@ import io.flinkclickhouse.codec.column.NullableColumn;
 import io.flinkclickhouse.codec.column.StringColumn;
 import io.flinkclickhouse.codec.column.VariantColumn;
 import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.FlinkTypes;
 import io.flinkclickhouse.type.TypeKind;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -180,7 +181,7 @@ public final class Converters {
             case JSON:
                 return new JsonConverter((StringColumn) column, this);
             default:
-                if (NumberRange.exceedsFlinkDecimal(column.type())) {
+                if (FlinkTypes.exceedsDecimal(column.type())) {
                     return new NumberTextConverter((FixedColumn) column, this);
                 }
                 throw Misfit.needs(

@@ -2,6 +2,7 @@ package io.flinkclickhouse.codec.write;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.flinkclickhouse.codec.column.JsonText;
+import io.flinkclickhouse.type.FlinkTypes;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,6 +3,7 @@ package io.flinkclickhouse.codec.write;
 import io.flinkclickhouse.codec.column.ArrayColumn;
 import io.flinkclickhouse.codec.column.ColumnData;
 import io.flinkclickhouse.codec.column.TupleColumn;
+import io.flinkclickhouse.type.FlinkTypes;
 import io.flinkclickhouse.type.TypeKind;
 import org.apache.flink.table.types.logical.LogicalType;
 

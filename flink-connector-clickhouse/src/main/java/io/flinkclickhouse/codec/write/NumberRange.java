@@ -6,7 +6,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.DecimalType;
 
 /** The values of an integer, Decimal or Bool type, as unscaled integers. */
 @Internal
@@ -32,13 +31,6 @@ public final class NumberRange {
         BigInteger count = BigInteger.ONE.shiftLeft(signed ? bits - 1 : bits);
         return new NumberRange(
                 type, signed ? count.negate() : BigInteger.ZERO, count.subtract(BigInteger.ONE));
-    }
-
-    /** Whether this is a number type with values that no DECIMAL of Flink's can hold. */
-    public static boolean exceedsFlinkDecimal(ClickHouseType type) {
-        return type.kind().isInteger()
-                ? type.width() > Long.BYTES
-                : type.precision() > DecimalType.MAX_PRECISION;
     }
 
     public long lowestLong() {

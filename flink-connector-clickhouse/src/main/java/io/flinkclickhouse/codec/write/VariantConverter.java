@@ -4,6 +4,7 @@ import io.flinkclickhouse.codec.column.Arena;
 import io.flinkclickhouse.codec.column.ColumnData;
 import io.flinkclickhouse.codec.column.VariantColumn;
 import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.NaturalType;
 import io.flinkclickhouse.type.TypeKind;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,7 +1,8 @@
-package io.flinkclickhouse.codec.write;
+package io.flinkclickhouse.type;
 
 import java.util.List;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.DistinctType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -9,33 +10,40 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** What the codec needs to know of Flink's types, on every supported version of Flink. */
+/** What the connector needs to know of Flink's types, on every supported version of Flink. */
 @Internal
 public final class FlinkTypes {
 
     private FlinkTypes() {}
 
     /** The type behind any distinct types. */
-    static LogicalType resolve(LogicalType type) {
+    public static LogicalType resolve(LogicalType type) {
         return type instanceof DistinctType ? resolve(((DistinctType) type).getSourceType()) : type;
     }
 
     /** By name, since Flink has no such constant before 2.1. */
-    static boolean isVariant(LogicalType type) {
+    public static boolean isVariant(LogicalType type) {
         return type.getTypeRoot().name().equals("VARIANT");
     }
 
-    static boolean isRow(LogicalType type) {
+    public static boolean isRow(LogicalType type) {
         return type.is(LogicalTypeRoot.ROW) || type.is(LogicalTypeRoot.STRUCTURED_TYPE);
     }
 
+    /** Whether this is a number type with values that no DECIMAL of Flink's can hold. */
+    public static boolean exceedsDecimal(ClickHouseType type) {
+        return type.kind().isInteger()
+                ? type.width() > Long.BYTES
+                : type.precision() > DecimalType.MAX_PRECISION;
+    }
+
     /** A map's value type, or the type of a multiset's counts. */
-    static LogicalType valueType(LogicalType map) {
+    public static LogicalType valueType(LogicalType map) {
         return map instanceof MapType ? ((MapType) map).getValueType() : new IntType(false);
     }
 
     /** An array's or multiset's element type, or a map's key type. */
-    static LogicalType elementType(LogicalType collection) {
+    public static LogicalType elementType(LogicalType collection) {
         return resolve(collection.getChildren().get(0));
     }
 

@@ -1,7 +1,5 @@
-package io.flinkclickhouse.codec.write;
+package io.flinkclickhouse.type;
 
-import io.flinkclickhouse.type.ClickHouseType;
-import io.flinkclickhouse.type.TypeKind;
 import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -25,7 +23,8 @@ public final class NaturalType {
                 : bare;
     }
 
-    static ClickHouseType bare(LogicalType declared, boolean serverHasTime) {
+    /** The same, without the outer Nullable. */
+    public static ClickHouseType bare(LogicalType declared, boolean serverHasTime) {
         LogicalType type = FlinkTypes.resolve(declared);
         switch (type.getTypeRoot()) {
             case BOOLEAN:
