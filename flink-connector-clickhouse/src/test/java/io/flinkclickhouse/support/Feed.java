@@ -54,15 +54,24 @@ public final class Feed<T> {
         ended = true;
     }
 
+    public int emitted() {
+        return emitted;
+    }
+
     /** Waits until the running source has emitted all that has been added. */
     public void awaitEmitted() {
         Flink.eventually().until(() -> starts.get() > 0 && emitted == log.size());
     }
 
+    /** Fails the source's task once. */
+    public void fail() {
+        failing.set(true);
+    }
+
     /** Fails the source's task once, and waits until it runs again. */
     public void failOver() {
         int before = starts.get();
-        failing.set(true);
+        fail();
         Flink.eventually().until(() -> starts.get() > before);
     }
 

@@ -1,0 +1,66 @@
+package io.flinkclickhouse.sink;
+
+import static io.flinkclickhouse.support.Changes.write;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkclickhouse.support.Changes;
+import io.flinkclickhouse.support.Database;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ArrangingTest {
+    private static final String[] CHANGES = {
+        "+I 1 c", "+I 2 b", "-U 1 c", "+U 1 a", "+I 3", "-D 2 b", "+I 10 a"
+    };
+    private static final String SENT = "SELECT id, v, is_deleted FROM $db.sent ORDER BY n";
+
+    private final Database db = new Database();
+
+    private ClickHouseSinkBuilder<Row> snapshot() {
+        return Changes.sink(db).setPrimaryKey("id").setFlushInterval(Duration.ZERO);
+    }
+
+    /** A view sees a block as it was sent, before the table sorts and merges it. */
+    @BeforeEach
+    void watchWhatIsSent() throws Exception {
+        write(snapshot());
+        db.execute(
+                "CREATE MATERIALIZED VIEW $db.sent ENGINE = Memory AS"
+                        + " SELECT *, rowNumberInBlock() AS n FROM $db.t");
+    }
+
+    @Test
+    void onlyEachKeysLastChangeIsSentByDefault() throws Exception {
+        write(snapshot(), CHANGES);
+
+        assertThat(db.rows(SENT)).containsExactly("1 a 0", "3 null 0", "2 b 1", "10 a 0");
+    }
+
+    @Test
+    void coalescingKeepsEveryOneOfManyKeys() throws Exception {
+        List<Row> changes = new ArrayList<>();
+        for (String value : List.of("old", "new")) {
+            IntStream.range(0, 20_000).forEach(id -> changes.add(Row.of(id << 12, value)));
+        }
+        write(snapshot(), changes);
+
+        assertThat(db.rows(SENT))
+                .isEqualTo(
+                        IntStream.range(0, 20_000).mapToObj(id -> (id << 12) + " new 0").toList());
+    }
+
+    @Test
+    void sortingOrdersEveryChangeButDoesNotChangeWhichWins() throws Exception {
+        write(snapshot().setCoalesce(false).setSortBy("v", "id"), CHANGES);
+
+        assertThat(db.rows(SENT))
+                .containsExactly("1 a 0", "10 a 0", "2 b 0", "2 b 1", "1 c 0", "1 c 1", "3 null 0");
+        assertThat(db.rows("SELECT id, v FROM $db.t FINAL ORDER BY id"))
+                .containsExactly("1 a", "3 null", "10 a");
+    }
+}
