@@ -64,6 +64,13 @@ public final class TableDefinition {
         return Optional.ofNullable(columns.get(name));
     }
 
+    /** Returns the type of each of the named columns, as the server spells it, in their order. */
+    public Map<String, String> typeNames(List<String> names) {
+        Map<String, String> types = new LinkedHashMap<>();
+        names.forEach(name -> types.put(name, column(name).orElseThrow().typeName()));
+        return types;
+    }
+
     /** Returns the columns of this table that {@code expression} reads. */
     public Set<String> columnsIn(Expression expression) {
         return expression.columnsAmong(columns.keySet());

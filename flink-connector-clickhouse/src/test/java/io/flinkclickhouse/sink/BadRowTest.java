@@ -14,7 +14,6 @@ import io.flinkclickhouse.testkit.Fault;
 import io.flinkclickhouse.testkit.FaultProxy;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.core.execution.JobClient;
@@ -113,8 +112,7 @@ class BadRowTest {
     void deadLettersAreExactlyOnceAcrossALostReplyAndAFailover() throws Exception {
         Feed<Row> feed = new Feed<>(Changes.INFO);
         try (FaultProxy proxy = FaultProxy.start(db.server().host(), db.server().httpPort())) {
-            StreamExecutionEnvironment env =
-                    Flink.env(Flink.RECOVERING, Map.of("execution.checkpointing.interval", "1h"));
+            StreamExecutionEnvironment env = Flink.env(Flink.RECOVERING, Flink.MANUAL_CHECKPOINTS);
             sink(BadRowPolicy.DEAD_LETTER)
                     .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
                     .setUrl("http://127.0.0.1:" + proxy.port())
@@ -122,6 +120,7 @@ class BadRowTest {
                     .build()
                     .attachTo(feed.stream(env));
             JobClient job = env.executeAsync();
+            Flink.checkpoint(job);
             feed.addAll(Changes.of(CHANGES)).awaitEmitted();
             feed.failOver();
             feed.awaitEmitted();
@@ -170,6 +169,7 @@ class BadRowTest {
                     .build()
                     .attachTo(feed.stream(env));
             JobClient job = env.executeAsync();
+            Flink.checkpoint(job);
             feed.addAll(Changes.of("+I 1 a", "+I 2 b")).awaitEmitted();
             proxy.refuse();
             feed.end();

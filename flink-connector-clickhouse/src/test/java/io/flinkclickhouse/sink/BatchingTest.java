@@ -13,7 +13,6 @@ import io.flinkclickhouse.testkit.Fault;
 import io.flinkclickhouse.testkit.FaultProxy;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.core.execution.JobClient;
@@ -34,8 +33,7 @@ class BatchingTest {
     }
 
     private JobClient start(ClickHouseSinkBuilder<Row> sink) throws Exception {
-        StreamExecutionEnvironment env =
-                Flink.env(Map.of("execution.checkpointing.interval", "1h"));
+        StreamExecutionEnvironment env = Flink.env(Flink.MANUAL_CHECKPOINTS);
         sink.build().attachTo(feed.stream(env));
         return env.executeAsync();
     }
@@ -54,7 +52,7 @@ class BatchingTest {
                 "-U 8",
                 "-D 9");
 
-        assertThat(db.rows(BATCHES)).containsExactly("[1,2]", "[3,4,5]", "[6,7,8]", "[9]");
+        assertThat(db.rows(BATCHES)).containsExactly("[1,2]", "[3,4,5]", "[6,7]", "[8,9]");
     }
 
     @Test

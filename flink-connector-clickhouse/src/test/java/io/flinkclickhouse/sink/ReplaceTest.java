@@ -23,8 +23,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ReplaceTest {
     private static final String ROWS = "SELECT DISTINCT id, v FROM $db.t ORDER BY id";
-    private static final Map<String, String> NO_CHECKPOINT_YET =
-            Map.of("execution.checkpointing.interval", "0");
 
     private final Database db = new Database();
     private final Feed<Row> feed = new Feed<>(Changes.INFO);
@@ -72,7 +70,7 @@ class ReplaceTest {
 
     @Test
     void aFailoverBeforeTheFirstCheckpointKeepsTheTable() throws Exception {
-        JobClient job = start(Flink.env(Flink.RECOVERING, NO_CHECKPOINT_YET), "sink", 2);
+        JobClient job = start(Flink.env(Flink.RECOVERING, Flink.MANUAL_CHECKPOINTS), "sink", 2);
         feed.add(Row.of(1, "a"));
         db.awaitRows(ROWS, "1 a");
         db.execute("INSERT INTO $db.t VALUES (0, 'not replayed')");
@@ -87,7 +85,8 @@ class ReplaceTest {
     @Test
     void aFailoverDoesNotReplaceTheTableOfALaterJob() throws Exception {
         Map<String, String> once = Map.of("restart-strategy.fixed-delay.attempts", "1");
-        JobClient job = start(Flink.env(Flink.RECOVERING, NO_CHECKPOINT_YET, once), "sink", 1);
+        JobClient job =
+                start(Flink.env(Flink.RECOVERING, Flink.MANUAL_CHECKPOINTS, once), "sink", 1);
         feed.add(Row.of(1, "a"));
         db.awaitRows(ROWS, "1 a");
         write(replacing(), "+I 2 later");

@@ -32,12 +32,12 @@ class SchemaChangeTest {
     @Test
     void aSavepointWithPendingRowsRestoresIntoManySubtasksThatAddAColumn(@TempDir Path directory)
             throws Exception {
-        StreamExecutionEnvironment env =
-                Flink.env(Map.of("execution.checkpointing.interval", "1h"));
+        StreamExecutionEnvironment env = Flink.env(Flink.MANUAL_CHECKPOINTS);
         feed.stream(env)
                 .sinkTo(sink(db).setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE).build())
                 .uid("sink");
         JobClient job = env.executeAsync();
+        Flink.checkpoint(job);
         feed.add(Row.of(1, "a")).awaitEmitted();
         String savepoint =
                 job.triggerSavepoint(directory.toUri().toString(), SavepointFormatType.DEFAULT)
@@ -112,6 +112,18 @@ class SchemaChangeTest {
         Flink.assertFailure(() -> Flink.finish(job))
                 .containsPattern("(?i)column [`']?" + column + "\\b");
         assertThat(db.rows("SELECT id FROM $db.t")).containsExactly("1");
+    }
+
+    @Test
+    void anEnumRenumberedUnderARunningJobFailsItByName() throws Exception {
+        db.execute(
+                "CREATE TABLE $db.t (id Int32, v Enum8('1' = 1, 'x' = 2), time Int64, diff Int8)"
+                        + " ENGINE = MergeTree ORDER BY tuple()");
+
+        JobClient job = alterUnderJob(false, "MODIFY COLUMN v Enum8('1' = 1, 'other' = 2)");
+
+        Flink.assertFailure(() -> Flink.finish(job)).contains("column 'v'");
+        assertThat(db.rows("SELECT id, v FROM $db.t")).containsExactly("1 1");
     }
 
     /** Bad rows are skipped here, so a change that was blamed on a row would go unnoticed. */

@@ -50,7 +50,12 @@ public final class Changes {
 
     public static void write(ClickHouseSinkBuilder<Row> sink, List<Row> changes) throws Exception {
         StreamExecutionEnvironment env = Flink.env();
-        sink.build().attachTo(env.fromData(changes, INFO));
+        // Flink has no empty collection source.
+        sink.build()
+                .attachTo(
+                        changes.isEmpty()
+                                ? env.fromData(of("+I 0"), INFO).filter(row -> false)
+                                : env.fromData(changes, INFO));
         Flink.finish(env.executeAsync());
     }
 }

@@ -24,7 +24,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** The MiniCluster that all tests of a JVM share. Jobs have parallelism 1 and never restart. */
 public final class Flink {
-    public static final Duration PATIENCE = Duration.ofMinutes(2);
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("test.patience", 120));
 
     /** Settings for a job that checkpoints often, and restarts at once. */
     public static final Map<String, String> RECOVERING =
@@ -33,6 +33,16 @@ public final class Flink {
                     "restart-strategy.type", "fixed-delay",
                     "restart-strategy.fixed-delay.attempts", "5",
                     "restart-strategy.fixed-delay.delay", "10ms");
+
+    /** Settings for a job whose only checkpoints are those of {@link #checkpoint}. */
+    public static final Map<String, String> MANUAL_CHECKPOINTS =
+            Map.of(
+                    "execution.checkpointing.interval",
+                    "1h",
+                    "pipeline.sources.pause-until-first-checkpoint",
+                    "false",
+                    "execution.checkpointing.min-pause",
+                    "1h");
 
     private static final MiniCluster CLUSTER = start();
 

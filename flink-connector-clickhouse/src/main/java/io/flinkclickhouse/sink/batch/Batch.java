@@ -112,7 +112,7 @@ public final class Batch {
             Destination destination =
                     new Destination(
                             settings.table(),
-                            block.names(),
+                            target.table().typeNames(block.names()),
                             Route.toUrl(target.sharesTokens()),
                             target.usesServerDefaults());
             blocks.add(

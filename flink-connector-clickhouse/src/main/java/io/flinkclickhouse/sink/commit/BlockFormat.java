@@ -11,7 +11,10 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.flink.types.StringValue;
 
 /**
  * Sealed blocks as they are stored, in checkpoints and spool files alike. In version 1 a block's
@@ -60,8 +63,10 @@ final class BlockFormat {
         out.writeUTF(destination.table().database());
         out.writeUTF(destination.table().table());
         out.writeInt(destination.columns().size());
-        for (String column : destination.columns()) {
-            out.writeUTF(column);
+        for (Map.Entry<String, String> column : destination.columns().entrySet()) {
+            out.writeUTF(column.getKey());
+            // A large enum's type is longer than writeUTF allows.
+            StringValue.writeString(column.getValue(), out);
         }
         Route route = destination.route();
         out.writeUTF(route.cluster());
@@ -73,9 +78,9 @@ final class BlockFormat {
 
     private static Destination readDestination(DataInput in) throws IOException {
         TableName table = new TableName(in.readUTF(), in.readUTF());
-        List<String> columns = new ArrayList<>();
+        Map<String, String> columns = new LinkedHashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
-            columns.add(in.readUTF());
+            columns.put(in.readUTF(), StringValue.readString(in));
         }
         Route route = new Route(in.readUTF(), in.readInt(), in.readUTF(), in.readBoolean());
         return new Destination(table, columns, route, in.readBoolean());

@@ -103,6 +103,10 @@ public final class BlockInserter {
     private Statement statement(Destination destination, String token) {
         Statement statement =
                 Statement.of(destination.insertStatement())
+                        .withColumnTypes(
+                                destination.table().database(),
+                                destination.table().table(),
+                                destination.columns())
                         .withSetting("insert_deduplication_token", token);
         for (Map.Entry<String, String> setting :
                 InsertSettings.of(destination.serverDefaults()).entrySet()) {

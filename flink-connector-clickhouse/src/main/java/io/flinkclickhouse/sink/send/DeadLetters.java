@@ -13,7 +13,9 @@ import io.flinkclickhouse.type.ClickHouseType;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.GenericRowData;
@@ -39,14 +41,16 @@ public final class DeadLetters {
     public DeadLetters(SinkSettings settings) {
         TableName table = settings.badRows().deadLetterTable();
         List<ColumnBinding> bindings = new ArrayList<>();
+        Map<String, String> types = new LinkedHashMap<>();
         for (int i = 0; i < COLUMNS.size(); i++) {
             LogicalType from = i == 0 ? new LocalZonedTimestampType(3) : VarCharType.STRING_TYPE;
             ClickHouseType to = ClickHouseType.parse(i == 0 ? TIME_TYPE : "String");
+            types.put(COLUMNS.get(i), to.toString());
             bindings.add(
                     new ColumnBinding(COLUMNS.get(i), i, from, to, false, NullHandling.REFUSE));
         }
         this.source = settings.table();
-        this.destination = new Destination(table, COLUMNS, Route.toUrl(false), false);
+        this.destination = new Destination(table, types, Route.toUrl(false), false);
         this.encoder = new RowEncoder(table.toString(), bindings, ZoneOffset.UTC);
     }
 

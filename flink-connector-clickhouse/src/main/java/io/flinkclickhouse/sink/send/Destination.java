@@ -2,25 +2,30 @@ package io.flinkclickhouse.sink.send;
 
 import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.sql.TableName;
-import java.util.List;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
 /** Where a block goes: all that its INSERT needs but the bytes and the token. */
 @Internal
 public final class Destination {
     private final TableName table;
-    private final List<String> columns;
+    private final Map<String, String> columns;
     private final Route route;
     private final boolean serverDefaults;
 
     /**
      * Describes an INSERT.
      *
+     * @param columns the block's columns in order, each with the table's type that it was encoded
+     *     for; the server alone would not notice every ALTER that changes what the bytes mean
      * @param serverDefaults whether the server is to put defaults in place of NULLs
      */
-    public Destination(TableName table, List<String> columns, Route route, boolean serverDefaults) {
+    public Destination(
+            TableName table, Map<String, String> columns, Route route, boolean serverDefaults) {
         this.table = table;
-        this.columns = List.copyOf(columns);
+        this.columns = Collections.unmodifiableMap(new LinkedHashMap<>(columns));
         this.route = route;
         this.serverDefaults = serverDefaults;
     }
@@ -29,7 +34,7 @@ public final class Destination {
         return table;
     }
 
-    public List<String> columns() {
+    public Map<String, String> columns() {
         return columns;
     }
 
@@ -46,6 +51,6 @@ public final class Destination {
     }
 
     String insertStatement() {
-        return "INSERT INTO " + table + " (" + Sql.identifiers(columns) + ")";
+        return "INSERT INTO " + table + " (" + Sql.identifiers(columns.keySet()) + ")";
     }
 }

@@ -9,6 +9,7 @@ import io.flinkclickhouse.transport.Hosts;
 import io.flinkclickhouse.transport.Statement;
 import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
@@ -79,7 +80,8 @@ public final class SideTable {
                                 Sql.identifiers(written),
                                 read
                                         ? Sql.identifiers(written)
-                                        : "'0'" + ", '0'".repeat(written.size() - 1),
+                                        : String.join(
+                                                ", ", Collections.nCopies(written.size(), "0")),
                                 read ? name : "system.one"));
         hosts.onAny(
                 transport -> {
