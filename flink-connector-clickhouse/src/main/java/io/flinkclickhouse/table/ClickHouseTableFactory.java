@@ -14,20 +14,32 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /** The connector {@code clickhouse} of Flink SQL. */
 @Internal
-public final class ClickHouseTableFactory implements DynamicTableSinkFactory {
+public final class ClickHouseTableFactory
+        implements DynamicTableSinkFactory, DynamicTableSourceFactory {
     public static final String IDENTIFIER = "clickhouse";
 
     private static final List<ConfigOption<?>> OPTIONS =
-            flatten(Stream.of(ConnectionOptions.ALL, SinkOptions.ALL));
+            flatten(
+                    Stream.of(
+                            ConnectionOptions.ALL,
+                            SinkOptions.ALL,
+                            ScanOptions.ALL,
+                            LookupOptions.ALL));
     private static final List<ConfigOption<?>> FLINKS_OWN =
             List.of(FactoryUtil.CONNECTOR, FactoryUtil.PROPERTY_VERSION);
     static final List<String> PREFIXES =
-            flatten(Stream.of(ConnectionOptions.PREFIXES, SinkOptions.PREFIXES));
+            flatten(
+                    Stream.of(
+                            ConnectionOptions.PREFIXES,
+                            SinkOptions.PREFIXES,
+                            ScanOptions.PREFIXES));
 
     private static <T> List<T> flatten(Stream<List<T>> lists) {
         return lists.flatMap(Collection::stream).collect(Collectors.toUnmodifiableList());
@@ -64,6 +76,19 @@ public final class ClickHouseTableFactory implements DynamicTableSinkFactory {
                                 context.getObjectIdentifier().getObjectName(),
                                 context.getCatalogTable(),
                                 options),
+                RefusedTable::new);
+    }
+
+    @Override
+    public DynamicTableSource createDynamicTableSource(Context context) {
+        return create(
+                context,
+                options ->
+                        ClickHouseTableSource.create(
+                                context.getObjectIdentifier().getObjectName(),
+                                context.getCatalogTable().getResolvedSchema(),
+                                options,
+                                context.getConfiguration()),
                 RefusedTable::new);
     }
 

@@ -91,7 +91,7 @@ class TypeBatteryTest {
         assertThat(BlockTable.create("c0 " + type).store(encoder.block())).containsExactly(literal);
     }
 
-    private static Sample randomSample(Random random, List<Sample> scalars, int depth) {
+    static Sample randomSample(Random random, List<Sample> scalars, int depth) {
         if (depth == 0) {
             Sample scalar = scalars.get(random.nextInt(scalars.size()));
             scalar = random.nextBoolean() ? scalar.nullable() : scalar;
@@ -131,7 +131,7 @@ class TypeBatteryTest {
         rowsCanBeMovedAbout(columns, encoder);
     }
 
-    private static GenericRowData goodRow(List<Sample> columns, int index) {
+    static GenericRowData goodRow(List<Sample> columns, int index) {
         return row(columns.stream().map(column -> column.good(index).value()).toArray());
     }
 
@@ -151,8 +151,7 @@ class TypeBatteryTest {
                 .isEqualTo(comparable(expected.nativeBytes(), columns));
     }
 
-    private static String definition(
-            List<Sample> columns, Function<ClickHouseType, ClickHouseType> type) {
+    static String definition(List<Sample> columns, Function<ClickHouseType, ClickHouseType> type) {
         return IntStream.range(0, columns.size())
                 .mapToObj(i -> "c" + i + " " + type.apply(columns.get(i).type()))
                 .collect(Collectors.joining(", "));

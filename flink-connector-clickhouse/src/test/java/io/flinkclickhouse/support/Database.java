@@ -2,6 +2,8 @@ package io.flinkclickhouse.support;
 
 import io.flinkclickhouse.sink.ClickHouseSinkBuilder;
 import io.flinkclickhouse.sink.config.InitMode;
+import io.flinkclickhouse.source.ClickHouseSource;
+import io.flinkclickhouse.source.ClickHouseSourceBuilder;
 import io.flinkclickhouse.testkit.ClickHouseServer;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,6 +78,16 @@ public final class Database {
         return all.entrySet().stream()
                 .map(e -> "'" + e.getKey() + "' = '" + e.getValue().replace("'", "''") + "'")
                 .collect(Collectors.joining(", ", " WITH (", ")"));
+    }
+
+    /** Returns a builder for a source of the table {@code t} here. */
+    public ClickHouseSourceBuilder source() {
+        return ClickHouseSource.builder()
+                .setUrl(server.httpUrl())
+                .setUsername(server.username())
+                .setPassword(server.password())
+                .setDatabase(name)
+                .setTable("t");
     }
 
     /** Points the builder at the table {@code t} here, which is created if it is missing. */

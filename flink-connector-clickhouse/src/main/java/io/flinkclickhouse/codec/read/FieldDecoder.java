@@ -1,0 +1,122 @@
+package io.flinkclickhouse.codec.read;
+
+import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.TypeKind;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.binary.BinaryArrayData;
+import org.apache.flink.table.data.writer.BinaryArrayWriter;
+import org.apache.flink.table.data.writer.BinaryWriter;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** Turns the values of one ClickHouse type into those of one Flink type. Not thread-safe. */
+@Internal
+public final class FieldDecoder {
+    private final LogicalType target;
+    private final Conversion conversion;
+
+    /**
+     * Pairs two types.
+     *
+     * @throws MisfitException if no value of {@code type} can be read as {@code target}
+     */
+    public FieldDecoder(ClickHouseType type, LogicalType target, ZoneId serverZone) {
+        this.target = target;
+        this.conversion = conversion(type.bare(), target, serverZone);
+    }
+
+    /**
+     * Writes the value of {@code row} at {@code position}.
+     *
+     * @throws MisfitException if the Flink type cannot hold it
+     */
+    public void write(WireColumn column, int row, BinaryWriter out, int position) {
+        if (!column.isNull(row)) {
+            conversion.write(column, row, out, position);
+        } else if (!target.isNullable()) {
+            throw MisfitException.ofValue("NULL", target);
+        } else if (out instanceof BinaryArrayWriter) {
+            setNullElement((BinaryArrayWriter) out, position);
+        } else {
+            out.setNullAt(position);
+        }
+    }
+
+    private void setNullElement(BinaryArrayWriter out, int position) {
+        switch (BinaryArrayData.calculateFixLengthPartSize(target)) {
+            case Byte.BYTES:
+                out.setNullByte(position);
+                break;
+            case Short.BYTES:
+                out.setNullShort(position);
+                break;
+            case Integer.BYTES:
+                out.setNullInt(position);
+                break;
+            default:
+                out.setNullLong(position);
+        }
+    }
+
+    private static Conversion conversion(ClickHouseType type, LogicalType target, ZoneId zone) {
+        if (type.kind() == TypeKind.VARIANT || type.kind() == TypeKind.DYNAMIC) {
+            return new UnionConversion(type, target, zone);
+        } else if (type.kind() == TypeKind.NOTHING) {
+            return (column, row, out, position) -> {
+                throw MisfitException.ofTypes(type, target);
+            };
+        }
+        // By name, and in a class of its own, because older Flink versions have no VARIANT.
+        if (target.getTypeRoot().name().equals("VARIANT")) {
+            return VariantConversion.of(type, target);
+        }
+        switch (target.getTypeRoot()) {
+            case BOOLEAN:
+                return NumberConversions.toBoolean(type, target);
+            case TINYINT:
+            case SMALLINT:
+            case INTEGER:
+            case BIGINT:
+            case INTERVAL_YEAR_MONTH:
+                return NumberConversions.toInteger(type, target);
+            case FLOAT:
+            case DOUBLE:
+                return NumberConversions.toFloatingPoint(type, target);
+            case DECIMAL:
+                return NumberConversions.toDecimal(type, (DecimalType) target);
+            case CHAR:
+            case VARCHAR:
+                return TextConversions.toText(type, target);
+            case BINARY:
+            case VARBINARY:
+            case RAW:
+                return TextConversions.toBytes(type, target);
+            case DATE:
+                return TimeConversions.toDate(type, target);
+            case TIME_WITHOUT_TIME_ZONE:
+                return TimeConversions.toTime(type, target);
+            case TIMESTAMP_WITHOUT_TIME_ZONE:
+                return TimeConversions.toTimestamp(
+                        type,
+                        target,
+                        type.timeZone().map(id -> ZoneId.of(id, ZoneId.SHORT_IDS)).orElse(zone));
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
+                return TimeConversions.toTimestamp(type, target, ZoneOffset.UTC);
+            case INTERVAL_DAY_TIME:
+                return TimeConversions.toDuration(type, target);
+            case ARRAY:
+                return NestedConversions.toArray(type, (ArrayType) target, zone);
+            case MAP:
+            case MULTISET:
+                return NestedConversions.toMap(type, target, zone);
+            case ROW:
+            case STRUCTURED_TYPE:
+                return NestedConversions.toRow(type, target, zone);
+            default:
+                throw MisfitException.ofTypes(type, target);
+        }
+    }
+}

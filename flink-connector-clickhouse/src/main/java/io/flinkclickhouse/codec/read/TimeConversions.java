@@ -1,0 +1,108 @@
+package io.flinkclickhouse.codec.read;
+
+import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.TypeKind;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/** Reads dates and times. Fractions of a second finer than the Flink type are rounded down. */
+final class TimeConversions {
+    private static final long MILLIS_PER_DAY = 86_400_000;
+    private static final int NANOS_PER_MILLI = 1_000_000;
+    private static final long FIRST_SECOND = LocalDate.of(0, 1, 1).toEpochDay() * 86_400;
+    private static final long END_SECOND = LocalDate.of(10_000, 1, 1).toEpochDay() * 86_400;
+
+    private TimeConversions() {}
+
+    static Conversion toDate(ClickHouseType type, LogicalType target) {
+        switch (type.kind()) {
+            case DATE:
+                return (column, row, out, position) ->
+                        out.writeInt(position, (int) column.unsigned(row));
+            case DATE32:
+                return (column, row, out, position) ->
+                        out.writeInt(position, (int) column.signed(row));
+            default:
+                throw MisfitException.ofTypes(type, target);
+        }
+    }
+
+    /** Flink keeps a TIME of any precision in milliseconds. */
+    static Conversion toTime(ClickHouseType type, LogicalType target) {
+        TypeKind kind = type.kind();
+        boolean millis = kind == TypeKind.INT32 || kind == TypeKind.INT64;
+        if (!millis && kind != TypeKind.TIME && kind != TypeKind.TIME64) {
+            throw MisfitException.ofTypes(type, target);
+        }
+        int scale = millis ? 3 : type.scale();
+        long perSecond = powerOfTen(scale);
+        long perDay = perSecond * (MILLIS_PER_DAY / 1000);
+        return (column, row, out, position) -> {
+            long ticks = column.signed(row);
+            if (ticks < 0 || ticks >= perDay) {
+                throw MisfitException.ofValue(seconds(ticks, scale), target);
+            }
+            out.writeInt(position, (int) (ticks * 1000 / perSecond));
+        };
+    }
+
+    /** Gives the wall clock in {@code zone}; in UTC that is also Flink's form of an instant. */
+    static Conversion toTimestamp(ClickHouseType type, LogicalType target, ZoneId zone) {
+        boolean unsigned = type.kind() == TypeKind.DATETIME;
+        if (!unsigned && type.kind() != TypeKind.DATETIME64) {
+            throw MisfitException.ofTypes(type, target);
+        }
+        int precision = LogicalTypeChecks.getPrecision(target);
+        long perSecond = powerOfTen(type.scale());
+        int nanosPerTick = (int) powerOfTen(9 - type.scale());
+        int nanosPerUnit = (int) powerOfTen(9 - precision);
+        ZoneRules rules = zone.getRules();
+        boolean utc = zone.normalized().equals(ZoneOffset.UTC);
+        return (column, row, out, position) -> {
+            long ticks = unsigned ? column.unsigned(row) : column.signed(row);
+            long second = Math.floorDiv(ticks, perSecond);
+            if (second < FIRST_SECOND || second >= END_SECOND) {
+                throw MisfitException.ofValue(seconds(ticks, type.scale()), target);
+            }
+            int nanos = (int) (ticks - second * perSecond) * nanosPerTick;
+            if (nanosPerUnit > nanosPerTick) {
+                nanos -= nanos % nanosPerUnit;
+            }
+            if (!utc) {
+                second += rules.getOffset(Instant.ofEpochSecond(second)).getTotalSeconds();
+            }
+            long millis = second * 1000 + nanos / NANOS_PER_MILLI;
+            out.writeTimestamp(
+                    position,
+                    TimestampData.fromEpochMillis(millis, nanos % NANOS_PER_MILLI),
+                    precision);
+        };
+    }
+
+    /** Reads nanoseconds as an interval, which Flink keeps in milliseconds. */
+    static Conversion toDuration(ClickHouseType type, LogicalType target) {
+        if (!type.kind().isInteger()) {
+            throw MisfitException.ofTypes(type, target);
+        }
+        return (column, row, out, position) -> {
+            long nanos = NumberConversions.whole(column, row, type, target);
+            out.writeLong(position, Math.floorDiv(nanos, NANOS_PER_MILLI));
+        };
+    }
+
+    private static String seconds(long ticks, int scale) {
+        return "of " + BigDecimal.valueOf(ticks, scale).toPlainString() + " seconds";
+    }
+
+    private static long powerOfTen(int exponent) {
+        return BigInteger.TEN.pow(exponent).longValueExact();
+    }
+}

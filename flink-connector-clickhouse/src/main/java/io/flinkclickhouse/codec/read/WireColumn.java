@@ -1,0 +1,166 @@
+package io.flinkclickhouse.codec.read;
+
+import io.flinkclickhouse.type.ClickHouseType;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.binary.BinaryStringData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column of one block as it came from the server, with dictionaries resolved. What the parts
+ * mean depends on the column's type, which the caller knows. It does not change once read.
+ */
+@Internal
+public final class WireColumn {
+    private static final byte[] NO_BYTES = {};
+    private static final int[] NO_OFFSETS = {};
+
+    private final byte[] data;
+    private final MemorySegment segment;
+    private final MemorySegment[] segments;
+    private final int width;
+    private final int[] starts;
+    private final int[] ends;
+    private final List<WireColumn> children;
+    private List<ClickHouseType> memberTypes = List.of();
+    private byte @Nullable [] nulls;
+
+    private WireColumn(
+            byte[] data, int width, int[] starts, int[] ends, List<WireColumn> children) {
+        this.data = data;
+        this.segment = MemorySegmentFactory.wrap(data);
+        this.segments = new MemorySegment[] {segment};
+        this.width = width;
+        this.starts = starts;
+        this.ends = ends;
+        this.children = children;
+    }
+
+    static WireColumn fixed(byte[] data, int width) {
+        return new WireColumn(data, width, NO_OFFSETS, NO_OFFSETS, List.of());
+    }
+
+    static WireColumn strings(byte[] data, int[] starts, int[] ends) {
+        return new WireColumn(data, 0, starts, ends, List.of());
+    }
+
+    /** An Array or Map: each row is a range of the children's rows. */
+    static WireColumn ranges(int[] starts, int[] ends, List<WireColumn> children) {
+        return new WireColumn(NO_BYTES, 0, starts, ends, children);
+    }
+
+    static WireColumn tuple(List<WireColumn> fields) {
+        return ranges(NO_OFFSETS, NO_OFFSETS, fields);
+    }
+
+    /** A Variant or Dynamic: each row is the row {@code places[row]} of one of the members. */
+    static WireColumn union(
+            byte[] discriminators,
+            int[] places,
+            List<WireColumn> members,
+            List<ClickHouseType> types) {
+        WireColumn column = new WireColumn(discriminators, 0, places, NO_OFFSETS, members);
+        column.memberTypes = types;
+        return column;
+    }
+
+    WireColumn withNulls(byte[] flags) {
+        nulls = flags;
+        return this;
+    }
+
+    /** Returns these rows of a column of scalars. */
+    WireColumn pick(int[] rows) throws IOException {
+        if (width > 0) {
+            byte[] picked = new byte[BlockInput.size((long) rows.length * width)];
+            for (int i = 0; i < rows.length; i++) {
+                System.arraycopy(data, rows[i] * width, picked, i * width, width);
+            }
+            return fixed(picked, width);
+        }
+        int[] pickedStarts = new int[rows.length];
+        int[] pickedEnds = new int[rows.length];
+        for (int i = 0; i < rows.length; i++) {
+            pickedStarts[i] = starts[rows[i]];
+            pickedEnds[i] = ends[rows[i]];
+        }
+        return strings(data, pickedStarts, pickedEnds);
+    }
+
+    public boolean isNull(int row) {
+        return nulls != null && nulls[row] != 0;
+    }
+
+    /** The bytes of a scalar. */
+    public byte[] bytes(int row) {
+        return Arrays.copyOfRange(data, start(row), end(row));
+    }
+
+    /** Whether two rows of a column of scalars hold the same bytes. */
+    public boolean same(int a, int b) {
+        return Arrays.equals(data, start(a), end(a), data, start(b), end(b));
+    }
+
+    /** A signed number of at most 64 bits. */
+    public long signed(int row) {
+        switch (width) {
+            case 1:
+                return data[row];
+            case 2:
+                return segment.getShortLittleEndian(row * 2);
+            case 4:
+                return segment.getIntLittleEndian(row * 4);
+            default:
+                return segment.getLongLittleEndian(row * 8);
+        }
+    }
+
+    /** An unsigned number of at most 64 bits; one of 64 bits may come out negative. */
+    long unsigned(int row) {
+        return signed(row) & (-1L >>> (Long.SIZE - Byte.SIZE * width));
+    }
+
+    /** The number that the bytes of a scalar spell. */
+    public static BigInteger littleEndian(byte[] bytes, boolean signed) {
+        byte[] bigEndian = new byte[bytes.length];
+        for (int i = 0; i < bytes.length; i++) {
+            bigEndian[i] = bytes[bytes.length - 1 - i];
+        }
+        return signed ? new BigInteger(bigEndian) : new BigInteger(1, bigEndian);
+    }
+
+    int start(int row) {
+        return width > 0 ? row * width : starts[row];
+    }
+
+    int end(int row) {
+        return width > 0 ? (row + 1) * width : ends[row];
+    }
+
+    MemorySegment segment() {
+        return segment;
+    }
+
+    /** The bytes in this range as a string, not copied. */
+    StringData text(int start, int end) {
+        return BinaryStringData.fromAddress(segments, start, end - start);
+    }
+
+    WireColumn child(int index) {
+        return children.get(index);
+    }
+
+    int member(int row) {
+        return data[row] & 0xFF;
+    }
+
+    ClickHouseType memberType(int member) {
+        return memberTypes.get(member);
+    }
+}

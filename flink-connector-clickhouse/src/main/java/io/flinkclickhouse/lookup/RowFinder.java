@@ -1,0 +1,82 @@
+package io.flinkclickhouse.lookup;
+
+import io.flinkclickhouse.codec.BlockDecoder;
+import io.flinkclickhouse.schema.select.KeyConditions;
+import io.flinkclickhouse.schema.select.SelectPlan;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.ResultStream;
+import io.flinkclickhouse.transport.Statement;
+import io.flinkclickhouse.type.ClickHouseType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.table.data.RowData;
+
+/** Finds the rows of any number of keys with one query. Thread-safe. */
+final class RowFinder implements AutoCloseable {
+    private final Lookup lookup;
+    private final Hosts hosts;
+    private final SelectPlan plan;
+    private final KeyConditions conditions;
+    private final KeyReader foundKeys;
+    private final List<String> columns;
+    private final List<ClickHouseType> types;
+
+    private RowFinder(Lookup lookup, Hosts hosts) throws IOException {
+        this.lookup = lookup;
+        this.hosts = hosts;
+        this.plan = SelectPlan.resolve(hosts, lookup.selection(), BlockDecoder::misfit);
+        this.conditions = new KeyConditions(plan, lookup.keyColumns());
+        this.foundKeys = lookup.foundKeys();
+        this.columns = plan.columns();
+        this.types = plan.columnTypes();
+    }
+
+    /** Connects and checks the table. */
+    static RowFinder open(Lookup lookup) throws IOException {
+        Hosts hosts = lookup.connect();
+        try {
+            return new RowFinder(lookup, hosts);
+        } catch (IOException | RuntimeException e) {
+            hosts.close();
+            throw e;
+        }
+    }
+
+    /** Returns the rows by key. Keys without rows are absent. */
+    Map<Key, List<RowData>> find(Set<Key> keys) throws IOException {
+        String condition =
+                conditions.matching(keys.stream().map(Key::values).collect(Collectors.toList()));
+        Statement statement = plan.statement(plan.query(columns, List.of(condition)));
+        return hosts.onAny(
+                transport -> {
+                    BlockDecoder decoder =
+                            new BlockDecoder(
+                                    lookup.selection().flinkTypes(), types, plan.serverZone());
+                    Map<Key, List<RowData>> found = new HashMap<>();
+                    try (ResultStream result = transport.query(statement)) {
+                        for (InputStream in; (in = result.nextBlock()) != null; ) {
+                            decoder.read(in).forEach(row -> file(row, keys, found));
+                        }
+                    }
+                    return found;
+                });
+    }
+
+    private void file(RowData row, Set<Key> asked, Map<Key, List<RowData>> found) {
+        foundKeys
+                .read(row)
+                .filter(asked::contains)
+                .ifPresent(key -> found.computeIfAbsent(key, k -> new ArrayList<>(1)).add(row));
+    }
+
+    @Override
+    public void close() {
+        hosts.close();
+    }
+}

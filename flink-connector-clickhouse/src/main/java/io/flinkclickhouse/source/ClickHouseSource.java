@@ -1,0 +1,98 @@
+package io.flinkclickhouse.source;
+
+import io.flinkclickhouse.schema.select.SelectedColumn;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/**
+ * A bounded source that reads a ClickHouse table or view in parallel, each row exactly once.
+ *
+ * <pre>{@code
+ * ClickHouseSource source =
+ *         ClickHouseSource.builder()
+ *                 .setUrl("http://localhost:8123/shop")
+ *                 .setTable("orders")
+ *                 .setRowType(ROW(FIELD("id", BIGINT()), FIELD("note", STRING())))
+ *                 .build();
+ * env.fromSource(source, WatermarkStrategy.noWatermarks(), "orders");
+ * }</pre>
+ */
+@PublicEvolving
+public final class ClickHouseSource
+        implements Source<RowData, ScanSplit, PendingSplits>, ResultTypeQueryable<RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final Scan scan;
+
+    ClickHouseSource(Scan scan) {
+        this.scan = scan;
+    }
+
+    public static ClickHouseSourceBuilder builder() {
+        return new ClickHouseSourceBuilder();
+    }
+
+    @Override
+    public Boundedness getBoundedness() {
+        return Boundedness.BOUNDED;
+    }
+
+    @Override
+    public TypeInformation<RowData> getProducedType() {
+        List<SelectedColumn> columns = scan.selection().columns();
+        String[] names = columns.stream().map(SelectedColumn::name).toArray(String[]::new);
+        LogicalType[] types =
+                columns.stream().map(SelectedColumn::type).toArray(LogicalType[]::new);
+        // One column may be read both as itself and as metadata.
+        return Arrays.stream(names).distinct().count() == names.length
+                ? InternalTypeInfo.ofFields(types, names)
+                : InternalTypeInfo.ofFields(types);
+    }
+
+    @Internal
+    @Override
+    public SourceReader<RowData, ScanSplit> createReader(SourceReaderContext context) {
+        return new ClickHouseSourceReader(
+                new ReaderSession(scan, context.getIndexOfSubtask()), context);
+    }
+
+    @Internal
+    @Override
+    public SplitEnumerator<ScanSplit, PendingSplits> createEnumerator(
+            SplitEnumeratorContext<ScanSplit> context) {
+        return restoreEnumerator(context, PendingSplits.UNPLANNED);
+    }
+
+    @Internal
+    @Override
+    public SplitEnumerator<ScanSplit, PendingSplits> restoreEnumerator(
+            SplitEnumeratorContext<ScanSplit> context, PendingSplits state) {
+        return new ClickHouseEnumerator(scan, context, state);
+    }
+
+    @Internal
+    @Override
+    public SimpleVersionedSerializer<ScanSplit> getSplitSerializer() {
+        return new ScanSplitSerializer();
+    }
+
+    @Internal
+    @Override
+    public SimpleVersionedSerializer<PendingSplits> getEnumeratorCheckpointSerializer() {
+        return new PendingSplits.Serializer();
+    }
+}

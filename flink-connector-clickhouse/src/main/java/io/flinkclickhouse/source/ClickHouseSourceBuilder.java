@@ -1,0 +1,124 @@
+package io.flinkclickhouse.source;
+
+import static org.apache.flink.util.Preconditions.checkArgument;
+
+import io.flinkclickhouse.schema.select.Filter;
+import io.flinkclickhouse.schema.select.SelectedColumn;
+import io.flinkclickhouse.schema.select.Selection;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.transport.ConnectionBuilder;
+import io.flinkclickhouse.transport.ConnectionSettings;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a {@link ClickHouseSource}. The URL, the table and the row type are required. */
+@PublicEvolving
+public final class ClickHouseSourceBuilder extends ConnectionBuilder<ClickHouseSourceBuilder> {
+    private final List<Filter> filters = new ArrayList<>();
+    private @Nullable String table;
+    private @Nullable RowType rowType;
+    private HistoryColumns history = new HistoryColumns("time", "diff", null, null);
+    private boolean changelog;
+    private boolean resumable = true;
+    private long splitRows = ScanSettings.DEFAULT_SPLIT_ROWS;
+    private int fetchSize = ScanSettings.DEFAULT_FETCH_SIZE;
+    private int maxRetries = ScanSettings.DEFAULT_MAX_RETRIES;
+
+    ClickHouseSourceBuilder() {}
+
+    public ClickHouseSourceBuilder setTable(String name) {
+        table = name;
+        return this;
+    }
+
+    /** Sets the columns to read, by name, and the Flink types to read them as: a ROW type. */
+    public ClickHouseSourceBuilder setRowType(DataType type) {
+        checkArgument(
+                type.getLogicalType() instanceof RowType,
+                "The row type is %s; it must be a ROW with a field for each column to read.",
+                type);
+        return setRowType((RowType) type.getLogicalType());
+    }
+
+    /** Sets the columns to read, by name, and the Flink types to read them as. */
+    public ClickHouseSourceBuilder setRowType(RowType type) {
+        rowType = type;
+        return this;
+    }
+
+    /** Reads only rows in which the column, written as text, equals {@code value}. */
+    public ClickHouseSourceBuilder addWhere(String column, String value) {
+        filters.add(Filter.spelled(column, value));
+        return this;
+    }
+
+    /** Reads a history table as the changelog that was written to it, in order, on one subtask. */
+    public ClickHouseSourceBuilder setChangelog(boolean enabled) {
+        changelog = enabled;
+        return this;
+    }
+
+    /** Names a history table's bookkeeping columns, as they were named for writing. */
+    public ClickHouseSourceBuilder setHistoryColumns(
+            String time, String diff, @Nullable String storedKind, @Nullable String sequence) {
+        history = new HistoryColumns(time, diff, storedKind, sequence);
+        return this;
+    }
+
+    /**
+     * With false the server does not order the rows. That is faster, but a read that is cut off in
+     * the middle of a split then fails. It suits jobs without checkpoints.
+     */
+    public ClickHouseSourceBuilder setResumable(boolean enabled) {
+        resumable = enabled;
+        return this;
+    }
+
+    /** Sets about how many rows a split has. */
+    public ClickHouseSourceBuilder setSplitRows(long rows) {
+        splitRows = rows;
+        return this;
+    }
+
+    /** Sets how many rows are fetched at a time. */
+    public ClickHouseSourceBuilder setFetchSize(int rows) {
+        fetchSize = rows;
+        return this;
+    }
+
+    public ClickHouseSourceBuilder setMaxRetries(int retries) {
+        maxRetries = retries;
+        return this;
+    }
+
+    /**
+     * Returns the source. It does not connect until the job runs.
+     *
+     * @throws IllegalArgumentException if a setting is missing or out of range
+     */
+    public ClickHouseSource build() {
+        if (table == null || table.isEmpty()) {
+            throw new IllegalArgumentException("No table is given. Call setTable().");
+        } else if (rowType == null) {
+            throw new IllegalArgumentException("No row type is given. Call setRowType().");
+        }
+        ConnectionSettings settings = connection(table);
+        TableName name = new TableName(settings.database(), table);
+        return new Scan(
+                        settings,
+                        new Selection(name, SelectedColumn.of(rowType), filters),
+                        new ScanSettings(
+                                history,
+                                changelog,
+                                resumable,
+                                splitRows,
+                                fetchSize,
+                                maxRetries,
+                                ScanSettings.NO_LIMIT))
+                .toSource();
+    }
+}

@@ -1,0 +1,60 @@
+package io.flinkclickhouse.source;
+
+import java.util.Map;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
+import org.apache.flink.table.data.RowData;
+
+/** Emits the rows of one subtask, asking for a split whenever it has none. */
+final class ClickHouseSourceReader
+        extends SingleThreadMultiplexSourceReaderBase<RowBatch, RowData, ScanSplit, SplitProgress> {
+    private final ReaderSession session;
+
+    ClickHouseSourceReader(ReaderSession session, SourceReaderContext context) {
+        super(
+                () -> new ClickHouseSplitReader(session),
+                ClickHouseSourceReader::emit,
+                context.getConfiguration(),
+                context);
+        this.session = session;
+    }
+
+    private static void emit(RowBatch batch, SourceOutput<RowData> output, SplitProgress split) {
+        output.collect(batch.row());
+        split.emitted(batch);
+    }
+
+    @Override
+    public void start() {
+        requestSplitIfIdle();
+    }
+
+    @Override
+    protected void onSplitFinished(Map<String, SplitProgress> finished) {
+        requestSplitIfIdle();
+    }
+
+    private void requestSplitIfIdle() {
+        if (getNumberOfCurrentlyAssignedSplits() == 0) {
+            context.sendSplitRequest();
+        }
+    }
+
+    @Override
+    protected SplitProgress initializedState(ScanSplit split) {
+        return new SplitProgress(split);
+    }
+
+    @Override
+    protected ScanSplit toSplitType(String splitId, SplitProgress progress) {
+        return progress.toSplit();
+    }
+
+    @Override
+    public void close() throws Exception {
+        // First, or Flink would wait for a fetcher that is blocked on the socket.
+        session.close();
+        super.close();
+    }
+}

@@ -1,0 +1,60 @@
+package io.flinkclickhouse.source;
+
+import io.flinkclickhouse.codec.read.WireColumn;
+import io.flinkclickhouse.schema.select.Comparison;
+import io.flinkclickhouse.schema.select.Ticks;
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.TypeKind;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.UUID;
+
+/** An expression by which rows are ordered and cut into ranges. Its values are Native bytes. */
+final class OrderKey {
+    private final String expression;
+    private final ClickHouseType type;
+
+    OrderKey(String expression, ClickHouseType type) {
+        this.expression = expression;
+        this.type = type.plain();
+    }
+
+    /** Whether ORDER BY and comparisons agree on all values, as they do not on NULL and NaN. */
+    static boolean supports(ClickHouseType type) {
+        ClickHouseType plain = type.plain();
+        return Ticks.counts(plain)
+                || plain.kind() == TypeKind.STRING
+                || plain.kind() == TypeKind.FIXED_STRING
+                || plain.kind() == TypeKind.UUID;
+    }
+
+    String expression() {
+        return expression;
+    }
+
+    ClickHouseType type() {
+        return type;
+    }
+
+    String compare(Comparison comparison, byte[] value) {
+        if (Ticks.counts(type)) {
+            BigInteger ticks = WireColumn.littleEndian(value, Ticks.isSigned(type));
+            return new Ticks(expression, type).compare(comparison, ticks);
+        } else if (type.kind() == TypeKind.UUID) {
+            ByteBuffer halves = ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN);
+            UUID uuid = new UUID(halves.getLong(0), halves.getLong(Long.BYTES));
+            return comparison.sql(expression, "toUUID('" + uuid + "')");
+        } else if (type.kind() == TypeKind.FIXED_STRING) {
+            return comparison.sql(
+                    expression, "toFixedString(" + Sql.literal(value) + ", " + type.width() + ")");
+        }
+        return comparison.sql(expression, Sql.literal(value));
+    }
+
+    @Override
+    public String toString() {
+        return expression + " " + type;
+    }
+}

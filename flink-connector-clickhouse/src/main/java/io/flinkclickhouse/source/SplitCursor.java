@@ -1,0 +1,184 @@
+package io.flinkclickhouse.source;
+
+import io.flinkclickhouse.codec.BlockDecoder;
+import io.flinkclickhouse.codec.read.WireBlock;
+import io.flinkclickhouse.codec.read.WireColumn;
+import io.flinkclickhouse.schema.select.Comparison;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.ResultStream;
+import io.flinkclickhouse.transport.Statement;
+import io.flinkclickhouse.transport.Transport;
+import io.flinkclickhouse.transport.TransportException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Streams the rest of one split, and picks it up again where the connection breaks. */
+final class SplitCursor implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SplitCursor.class);
+
+    private final ScanPlan plan;
+    private final ScanSplit split;
+    private final BlockDecoder decoder;
+    private final List<OrderKey> keys;
+    private final boolean checksummed;
+    private Position position;
+    private long tiesToSkip;
+    private @Nullable ResultStream result;
+    private @Nullable TransportException lastFailure;
+
+    /** A read-only user may not change it. */
+    private boolean setsBlockSize = true;
+
+    SplitCursor(ScanPlan plan, ScanSplit split) throws IOException {
+        this.plan = plan;
+        this.split = split;
+        this.decoder = plan.newDecoder();
+        this.keys = plan.settings().ordered() ? plan.order().keys() : List.of();
+        this.checksummed = plan.order().basis() == RowOrder.Basis.UNREPEATABLE && !keys.isEmpty();
+        this.position = split.position();
+        if (!split.signature().equals(plan.signature())) {
+            throw cannotResume(
+                    String.format(
+                            "the table or the query has changed (the read began on %s, and now it"
+                                    + " would be %s)",
+                            split.signature(), plan.signature()),
+                    null);
+        }
+    }
+
+    /** Returns the next rows, or null at the end of the split. */
+    @Nullable RowBatch next(Hosts hosts) throws IOException {
+        lastFailure = null;
+        return hosts.onAny(this::attempt).orElse(null);
+    }
+
+    private Optional<RowBatch> attempt(Transport transport) throws IOException {
+        try {
+            if (result == null) {
+                result = open(transport);
+            }
+            return read(result);
+        } catch (TransportException e) {
+            close();
+            lastFailure = e;
+            if (!e.isSettingRefused() || !setsBlockSize) {
+                throw e;
+            }
+            LOG.info("Reading without 'scan.fetch-size', in case that is what was refused.", e);
+            setsBlockSize = false;
+            return attempt(transport);
+        }
+    }
+
+    private ResultStream open(Transport transport) throws IOException {
+        if (!position.isStart() && !(position.ordered() && plan.settings().ordered())) {
+            throw cannotResume(
+                    "'scan.resumable' is false, so the rows come in no order", lastFailure);
+        }
+        if (!position.isStart() && checksummed) {
+            checkRepeated(transport);
+        }
+        tiesToSkip = position.ties();
+        Statement statement = plan.select().statement(plan.query(split, position));
+        String blockSize = Integer.toString(plan.settings().fetchSize());
+        return transport.query(
+                setsBlockSize ? statement.withSetting("max_block_size", blockSize) : statement);
+    }
+
+    /** Makes sure that the rows emitted so far are still the first rows of the result. */
+    private void checkRepeated(Transport transport) throws IOException {
+        OrderKey hash = keys.get(0);
+        byte[] last = position.keys().get(0);
+        List<String> totals =
+                List.of(
+                        String.format(
+                                "toString(sumIf(%s, %s))",
+                                hash.expression(), hash.compare(Comparison.LESS, last)),
+                        String.format(
+                                "toString(countIf(%s))", hash.compare(Comparison.EQUAL, last)));
+        List<String> found =
+                transport
+                        .queryText(plan.select().statement(plan.over(split, totals, List.of())))
+                        .get(0);
+        long ofTies = position.ties() * WireColumn.littleEndian(last, false).longValue();
+        if (Long.parseUnsignedLong(found.get(0)) + ofTies != position.checksum()
+                || Long.parseLong(found.get(1)) < position.ties()) {
+            throw cannotResume("it now gives other rows than those already read", null);
+        }
+    }
+
+    private Optional<RowBatch> read(ResultStream stream) throws IOException {
+        for (InputStream in; (in = stream.nextBlock()) != null; ) {
+            WireBlock block = WireBlock.read(in);
+            KeyColumns columns = new KeyColumns(block, plan.select().sources().size(), keys);
+            int first = skipEmitted(columns, block.rows());
+            if (first < block.rows()) {
+                List<RowData> rows = decode(block);
+                RowBatch.Positions positions = positions(position, columns, first);
+                position = positions.after(rows.size() - 1);
+                return Optional.of(new RowBatch(split.splitId(), rows, first, positions));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A resumed query begins with the rows that tie with the last one, emitted or not. */
+    private int skipEmitted(KeyColumns columns, int rows) {
+        int first = 0;
+        while (tiesToSkip > 0 && first < rows && columns.holds(first, position.keys())) {
+            tiesToSkip--;
+            first++;
+        }
+        if (first < rows) {
+            tiesToSkip = 0;
+        }
+        return first;
+    }
+
+    private List<RowData> decode(WireBlock block) throws IOException {
+        List<RowData> rows = decoder.decode(block);
+        if (plan.settings().changelog()) {
+            WireColumn kinds = block.column(block.width() - 1);
+            for (int row = 0; row < rows.size(); row++) {
+                rows.get(row).setRowKind(plan.settings().history().toRowKind(kinds.signed(row)));
+            }
+        }
+        return rows;
+    }
+
+    private RowBatch.Positions positions(Position before, KeyColumns columns, int first) {
+        boolean ordered = plan.settings().ordered();
+        return row -> {
+            long ties = row + 1 - Math.max(first, columns.startOfTies(row));
+            if (columns.holds(row, before.keys())) {
+                ties += before.ties();
+            }
+            long checksum = checksummed ? before.checksum() + columns.sum(first, row + 1) : 0;
+            return new Position(ordered, columns.values(row), ties, checksum);
+        };
+    }
+
+    private IOException cannotResume(String reason, @Nullable Throwable cause) {
+        return new IOException(
+                String.format(
+                        "The read of %s cannot go on without losing or repeating rows: %s. Run the"
+                                + " job again from the start, without its saved state.",
+                        plan.select().table().name(), reason),
+                cause);
+    }
+
+    @Override
+    public void close() {
+        ResultStream open = result;
+        result = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package io.flinkclickhouse.source;
+
+import io.flinkclickhouse.codec.read.WireBlock;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.ResultStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Cuts each shard into ranges of about equal size. The first and the last are open, so the ranges
+ * cover every row however poor the sample is.
+ */
+final class SplitPlanner {
+    private static final int SAMPLES_PER_SPLIT = 32;
+    private static final int MAX_INDEXED_SPLITS = 1024;
+    private static final int MAX_TIME_SPLITS = 64;
+
+    private final ScanPlan plan;
+    private final Hosts hosts;
+    private final RowOrder order;
+
+    SplitPlanner(ScanPlan plan, Hosts hosts) {
+        this.plan = plan;
+        this.hosts = hosts;
+        this.order = plan.order();
+    }
+
+    /** Returns the splits, with the shards taking turns so that all are read at once. */
+    List<ScanSplit> plan(int parallelism) throws IOException {
+        List<Integer> shards = shards();
+        int readersPerShard = (parallelism + shards.size() - 1) / shards.size();
+        List<List<ScanSplit>> rounds = new ArrayList<>();
+        for (int shard : shards) {
+            List<List<byte[]>> bounds = new ArrayList<>(cuts(shard, readersPerShard));
+            bounds.add(0, List.of());
+            bounds.add(List.of());
+            for (int i = 0; i + 1 < bounds.size(); i++) {
+                if (i == rounds.size()) {
+                    rounds.add(new ArrayList<>());
+                }
+                rounds.get(i)
+                        .add(
+                                new ScanSplit(
+                                        shard + "-" + i,
+                                        plan.signature(),
+                                        shard,
+                                        bounds.get(i),
+                                        bounds.get(i + 1),
+                                        Position.START));
+            }
+        }
+        return rounds.stream().flatMap(List::stream).collect(Collectors.toList());
+    }
+
+    private List<Integer> shards() throws IOException {
+        TableDefinition table = plan.select().table();
+        if (table.distribution().isEmpty() || plan.settings().changelog()) {
+            return List.of(ScanSplit.WHOLE_TABLE);
+        }
+        // Asked of the table itself, because system.clusters needs a grant of its own.
+        List<List<String>> count =
+                text("SELECT toString(shardCount()) FROM " + table.name() + " LIMIT 1");
+        return count.isEmpty()
+                ? List.of(ScanSplit.WHOLE_TABLE)
+                : IntStream.rangeClosed(1, Integer.parseInt(count.get(0).get(0)))
+                        .boxed()
+                        .collect(Collectors.toList());
+    }
+
+    private List<List<byte[]>> cuts(int shard, int readers) throws IOException {
+        if (plan.settings().limit().isPresent() || order.keys().isEmpty()) {
+            return List.of();
+        }
+        switch (order.basis()) {
+            case SORTING_KEY:
+                return sampledCuts(shard, readers, MAX_INDEXED_SPLITS);
+            case TIME:
+                return sampledCuts(shard, readers, MAX_TIME_SPLITS);
+            case HASH:
+                return hashCuts(readers);
+            default:
+                return List.of();
+        }
+    }
+
+    private static List<List<byte[]>> hashCuts(int splits) {
+        List<List<byte[]>> cuts = new ArrayList<>();
+        long step = Long.divideUnsigned(-1L, splits);
+        for (int i = 1; i < splits; i++) {
+            ByteBuffer hash = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+            cuts.add(List.of(hash.putLong(i * step).array()));
+        }
+        return cuts;
+    }
+
+    private List<List<byte[]>> sampledCuts(int shard, int readers, int maxSplits)
+            throws IOException {
+        String count =
+                plan.select().estimate(List.of("toString(count())"), ScanSplit.onShard(shard));
+        long rows = Long.parseLong(text(count).get(0).get(0));
+        long bySize = Math.min(maxSplits, (rows - 1) / plan.settings().splitRows() + 1);
+        // A whole number of rounds, so that no reader is left alone with the last split.
+        int splits = (int) Math.min(rows, (bySize + readers - 1) / readers * readers);
+        if (splits < 2) {
+            return List.of();
+        }
+        List<List<byte[]>> sample = sample(shard, rows, splits * SAMPLES_PER_SPLIT);
+        List<List<byte[]>> cuts = new ArrayList<>();
+        int previous = 0;
+        for (int i = 1; i < splits && !sample.isEmpty(); i++) {
+            int index = (int) ((long) i * sample.size() / splits);
+            if (!Arrays.deepEquals(sample.get(previous).toArray(), sample.get(index).toArray())) {
+                cuts.add(sample.get(index));
+                previous = index;
+            }
+        }
+        return cuts;
+    }
+
+    /** Returns the leading keys of about {@code size} random rows, in order. */
+    private List<List<byte[]>> sample(int shard, long rows, int size) throws IOException {
+        List<String> keys = RowOrder.expressions(order.leading());
+        List<String> conditions = new ArrayList<>(ScanSplit.onShard(shard));
+        conditions.add("rand64() % " + Math.max(1, rows / size) + " = 0");
+        String query =
+                plan.select().estimate(keys, conditions)
+                        + " ORDER BY "
+                        + String.join(", ", keys)
+                        + " LIMIT "
+                        + 4L * size;
+        return hosts.onAny(
+                transport -> {
+                    List<List<byte[]>> sample = new ArrayList<>();
+                    try (ResultStream result = transport.query(plan.select().statement(query))) {
+                        for (InputStream in; (in = result.nextBlock()) != null; ) {
+                            WireBlock block = WireBlock.read(in);
+                            KeyColumns columns = new KeyColumns(block, 0, order.leading());
+                            for (int row = 0; row < block.rows(); row++) {
+                                sample.add(columns.values(row));
+                            }
+                        }
+                    }
+                    return sample;
+                });
+    }
+
+    private List<List<String>> text(String query) throws IOException {
+        return hosts.onAny(transport -> transport.queryText(plan.select().statement(query)));
+    }
+}

@@ -1,0 +1,229 @@
+package io.flinkclickhouse.table;
+
+import io.flinkclickhouse.schema.select.Filter;
+import io.flinkclickhouse.schema.select.SelectedColumn;
+import io.flinkclickhouse.schema.select.Selection;
+import io.flinkclickhouse.source.Scan;
+import io.flinkclickhouse.source.ScanSettings;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.transport.ConnectionBuilder;
+import io.flinkclickhouse.transport.ConnectionSettings;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+
+/** A ClickHouse table as the source of scans and lookup joins. Planning never asks the server. */
+final class ClickHouseTableSource
+        implements ScanTableSource,
+                LookupTableSource,
+                SupportsProjectionPushDown,
+                SupportsFilterPushDown,
+                SupportsLimitPushDown,
+                SupportsReadingMetadata {
+    /** Metadata under this prefix is a column that is read but never written. */
+    private static final String COLUMN_KEY = "column.";
+
+    private final ConnectionSettings connection;
+    private final TableName table;
+    private final ScanOptions scanOptions;
+    private final LookupOptions lookupOptions;
+    private final Map<String, DataType> metadataTypes;
+    private List<SelectedColumn> columns;
+    private List<String> metadata = List.of();
+    private final List<Filter> filters = new ArrayList<>();
+    private long limit = ScanSettings.NO_LIMIT;
+
+    private ClickHouseTableSource(
+            ConnectionSettings connection,
+            TableName table,
+            List<SelectedColumn> columns,
+            Map<String, DataType> metadataTypes,
+            ScanOptions scanOptions,
+            LookupOptions lookupOptions) {
+        this.connection = connection;
+        this.table = table;
+        this.columns = columns;
+        this.metadataTypes = metadataTypes;
+        this.scanOptions = scanOptions;
+        this.lookupOptions = lookupOptions;
+    }
+
+    /**
+     * Checks the options.
+     *
+     * @param name the Flink table's name
+     * @param session the configuration of the table environment
+     */
+    static ClickHouseTableSource create(
+            String name, ResolvedSchema schema, TableOptions options, ReadableConfig session) {
+        String table = options.find(ConnectionOptions.TABLE).orElse(name);
+        Connection builder = new Connection();
+        ConnectionOptions.configure(builder, options);
+        ConnectionSettings connection = builder.build(table);
+        return new ClickHouseTableSource(
+                connection,
+                new TableName(connection.database(), table),
+                SelectedColumn.of((RowType) schema.toPhysicalRowDataType().getLogicalType()),
+                metadataTypes(schema),
+                new ScanOptions(options, session),
+                new LookupOptions(options));
+    }
+
+    private static Map<String, DataType> metadataTypes(ResolvedSchema schema) {
+        Map<String, DataType> types = new LinkedHashMap<>();
+        for (ReadableMetadata key : ReadableMetadata.values()) {
+            types.put(key.key(), key.type());
+        }
+        for (Column column : schema.getColumns()) {
+            if (column instanceof Column.MetadataColumn) {
+                ((Column.MetadataColumn) column)
+                        .getMetadataKey()
+                        .filter(key -> key.startsWith(COLUMN_KEY))
+                        .ifPresent(key -> types.put(key, column.getDataType()));
+            }
+        }
+        return types;
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+        ScanSettings settings = scanOptions.settings();
+        if (!settings.changelog()) {
+            return ChangelogMode.insertOnly();
+        }
+        return settings.history().storesKinds()
+                ? ChangelogMode.all()
+                : ChangelogMode.newBuilder()
+                        .addContainedKind(RowKind.INSERT)
+                        .addContainedKind(RowKind.DELETE)
+                        .build();
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        Scan scan = new Scan(connection, selection(), scanOptions.settings().withLimit(limit));
+        return SourceProvider.of(scan.toSource(), scanOptions.parallelism());
+    }
+
+    @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        if (scanOptions.settings().changelog()) {
+            throw new ValidationException(
+                    "A changelog cannot be looked up. Keep the state of "
+                            + table
+                            + " in a snapshot table, or set 'scan.mode' to 'rows'.");
+        }
+        if (Arrays.stream(context.getKeys()).anyMatch(path -> path.length != 1)) {
+            throw new ValidationException(
+                    "A field inside a ROW cannot be a lookup key. Join on whole columns.");
+        }
+        int[] keys = Arrays.stream(context.getKeys()).mapToInt(path -> path[0]).toArray();
+        return lookupOptions.provider(connection, selection(), keys, scanOptions.settings());
+    }
+
+    private Selection selection() {
+        List<SelectedColumn> selected = new ArrayList<>(columns);
+        metadata.forEach(key -> selected.add(metadataColumn(key)));
+        List<Filter> all = new ArrayList<>(scanOptions.restrictions());
+        all.addAll(filters);
+        return new Selection(table, selected, all);
+    }
+
+    private SelectedColumn metadataColumn(String key) {
+        return key.startsWith(COLUMN_KEY)
+                ? new SelectedColumn(
+                        key.substring(COLUMN_KEY.length()),
+                        Objects.requireNonNull(metadataTypes.get(key)).getLogicalType())
+                : scanOptions.column(ReadableMetadata.of(key));
+    }
+
+    @Override
+    public boolean supportsNestedProjection() {
+        return false;
+    }
+
+    @Override
+    public void applyProjection(int[][] fields, DataType producedType) {
+        columns =
+                Arrays.stream(fields)
+                        .map(path -> columns.get(path[0]))
+                        .collect(Collectors.toList());
+    }
+
+    @Override
+    public Result applyFilters(List<ResolvedExpression> offered) {
+        Set<String> names = columns.stream().map(SelectedColumn::name).collect(Collectors.toSet());
+        List<ResolvedExpression> accepted = new ArrayList<>();
+        List<ResolvedExpression> remaining = new ArrayList<>();
+        for (ResolvedExpression expression : offered) {
+            Optional<Filter> filter =
+                    scanOptions.pushesFilters()
+                            ? FilterTranslator.translate(expression, names)
+                            : Optional.empty();
+            filter.ifPresent(filters::add);
+            (filter.isPresent() ? accepted : remaining).add(expression);
+        }
+        return Result.of(accepted, remaining);
+    }
+
+    @Override
+    public void applyLimit(long rows) {
+        limit = rows;
+    }
+
+    @Override
+    public Map<String, DataType> listReadableMetadata() {
+        return metadataTypes;
+    }
+
+    @Override
+    public void applyReadableMetadata(List<String> keys, DataType producedType) {
+        metadata = List.copyOf(keys);
+    }
+
+    @Override
+    public DynamicTableSource copy() {
+        ClickHouseTableSource copy =
+                new ClickHouseTableSource(
+                        connection, table, columns, metadataTypes, scanOptions, lookupOptions);
+        copy.metadata = metadata;
+        copy.filters.addAll(filters);
+        copy.limit = limit;
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return "ClickHouse " + table;
+    }
+
+    /** Scans and lookups share one connection, so neither's builder can make it. */
+    private static final class Connection extends ConnectionBuilder<Connection> {
+        ConnectionSettings build(String clientName) {
+            return connection(clientName);
+        }
+    }
+}
