@@ -7,6 +7,7 @@ import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSource
 import org.apache.flink.table.data.RowData;
 
 /** Emits the rows of one subtask, asking for a split whenever it has none. */
+@SuppressWarnings("try") // Flink's close() may throw InterruptedException.
 final class ClickHouseSourceReader
         extends SingleThreadMultiplexSourceReaderBase<RowBatch, RowData, ScanSplit, SplitProgress> {
     private final ReaderSession session;
