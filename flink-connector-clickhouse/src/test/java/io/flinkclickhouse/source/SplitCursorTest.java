@@ -153,6 +153,39 @@ class SplitCursorTest {
         assertThat(rows.subList(20, 50)).allMatch(row -> row.endsWith("new"));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aChangelogGoesOnInOrderFromTheMiddleOfABatchThatWasMerged(boolean sequenced)
+            throws IOException {
+        SERVER.execute(
+                "CREATE TABLE "
+                        + table
+                        + " (n Int32, s String, time Int64, diff Int8, seq UInt64)"
+                        + " ENGINE MergeTree ORDER BY "
+                        + (sequenced ? "s" : "tuple()")
+                        + " SETTINGS vertical_merge_algorithm_min_rows_to_activate = 1,"
+                        + " vertical_merge_algorithm_min_columns_to_activate = 1, min_bytes_for_wide_part = 0");
+        SERVER.execute("SYSTEM STOP MERGES " + table);
+        // Batches of 40 changes, each in two parts; the second batch arrives first.
+        for (int first : List.of(40, 60, 0, 20, 80, 100)) {
+            SERVER.execute(
+                    "INSERT INTO %s SELECT number, hex(cityHash64(number)), intDiv(number, 40), 1, number FROM numbers(%s, 20)"
+                            .formatted(table, first));
+        }
+        HistoryColumns history = new HistoryColumns("time", "diff", null, sequenced ? "seq" : null);
+        Scan scan = scan(SERVER.httpUrl(), history, true, false);
+
+        List<String> rows = new ArrayList<>();
+        ScanSplit rest = read(scan, plan(scan, 4).get(0), 27, rows);
+        SERVER.execute("SYSTEM START MERGES " + table);
+        SERVER.execute("OPTIMIZE TABLE " + table + " FINAL");
+        while (rest != null) {
+            rest = read(scan, rest, 27, rows);
+        }
+
+        assertThat(rows).isEqualTo(SERVER.lines("SELECT n, s FROM " + table + " ORDER BY n"));
+    }
+
     @Test
     void aViewIsResumedIfItGivesTheSameRowsAgain() throws IOException {
         createView("toString(number % 2)");
@@ -251,6 +284,13 @@ class SplitCursorTest {
         }
 
         assertThat(read).isEqualTo(IntStream.range(0, 2000).boxed().toList());
+        SERVER.execute("SYSTEM FLUSH LOGS");
+        assertThat(
+                        SERVER.lines(
+                                "SELECT query FROM system.query_log WHERE has(databases, '%s')"
+                                        .formatted(database)))
+                .as("the queries, of which one resumes")
+                .anyMatch(query -> query.contains("`n` > "));
     }
 
     @Test
@@ -283,6 +323,10 @@ class SplitCursorTest {
     }
 
     private Scan scan(String url, boolean resumable) {
+        return scan(url, new HistoryColumns("time", "diff", null, null), false, resumable);
+    }
+
+    private Scan scan(String url, HistoryColumns history, boolean changelog, boolean resumable) {
         return new Scan(
                 ConnectionSettings.builder()
                         .url(url)
@@ -292,13 +336,7 @@ class SplitCursorTest {
                         .build(),
                 new Selection(new TableName(database, "t"), SelectedColumn.of(ROW_TYPE), List.of()),
                 new ScanSettings(
-                        new HistoryColumns("time", "diff", null, null),
-                        false,
-                        resumable,
-                        1_000_000,
-                        10,
-                        30,
-                        ScanSettings.NO_LIMIT));
+                        history, changelog, resumable, 1_000_000, 10, 30, ScanSettings.NO_LIMIT));
     }
 
     /** Plans, and passes the splits through their stored form. */
