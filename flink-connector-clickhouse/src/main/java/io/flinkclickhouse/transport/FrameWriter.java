@@ -27,6 +27,9 @@ final class FrameWriter {
     /** Keeps each array below the size at which G1 gives it regions of its own. */
     private static final int PLAIN_BYTES_PER_FRAME = 256 * 1024;
 
+    /** The ZSTD codec allocates its tables anew for each frame, so it gets fewer frames. */
+    private static final int PLAIN_BYTES_PER_ZSTD_FRAME = 1024 * 1024;
+
     private final byte method;
     private final @Nullable Compressor compressor;
     private final byte[] frame;
@@ -52,7 +55,11 @@ final class FrameWriter {
 
     /** Returns the frames for {@code size} bytes, which are spread over the buffers. */
     static List<ByteBuffer> write(List<ByteBuffer> buffers, long size, Compression compression) {
-        byte[] plain = new byte[(int) Math.min(size, PLAIN_BYTES_PER_FRAME)];
+        int most =
+                compression == Compression.ZSTD
+                        ? PLAIN_BYTES_PER_ZSTD_FRAME
+                        : PLAIN_BYTES_PER_FRAME;
+        byte[] plain = new byte[(int) Math.min(size, most)];
         FrameWriter writer = new FrameWriter(compression, plain.length);
         List<ByteBuffer> frames = new ArrayList<>();
         int filled = 0;
