@@ -18,7 +18,9 @@
       <groupId>com.clickhouse</groupId>
       <artifactId>client-v2</artifactId>
       <version>${clickhouse-client.version}</version>
-      <!-- Only its row readers and writers, and codecs that the connector never asks for, use these. -->
+      <!-- Only its row readers and writers, and codecs that the connector never asks for, use these.
+           A compressed result makes it load two classes of commons-compress, though it never runs
+           them. Those come with flink-core. -->
       <exclusions>
         <exclusion>
           <groupId>com.github.luben</groupId>
