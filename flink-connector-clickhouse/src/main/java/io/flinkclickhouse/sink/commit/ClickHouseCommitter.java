@@ -1,13 +1,16 @@
 package io.flinkclickhouse.sink.commit;
 
+import io.flinkclickhouse.sink.config.BadRowPolicy;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.config.Submission;
 import io.flinkclickhouse.sink.send.BadRowLog;
 import io.flinkclickhouse.sink.send.BlockInserter;
 import io.flinkclickhouse.sink.send.Connections;
+import io.flinkclickhouse.sink.send.DeadLetters;
 import io.flinkclickhouse.sink.send.SealedBlock;
 import io.flinkclickhouse.sink.send.Senders;
 import io.flinkclickhouse.sink.send.SinkMetrics;
+import io.flinkclickhouse.sink.startup.Startup;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -36,17 +39,20 @@ import org.apache.flink.core.fs.Path;
 public final class ClickHouseCommitter implements Committer<Committable> {
     private final SinkSettings settings;
     private final Submission submission;
+    private final CommitterInitContext context;
     private final SinkMetrics metrics;
     private final Connections connections;
     private final BlockInserter inserter;
     private final Ledger ledger;
     private final Senders senders;
     private final Map<String, Ledger.Account> accounts = new HashMap<>();
+    private boolean hasInserted;
 
     public ClickHouseCommitter(
             SinkSettings settings, Submission submission, CommitterInitContext context) {
         this.settings = settings;
         this.submission = submission;
+        this.context = context;
         this.metrics = new SinkMetrics(context.metricGroup(), settings.name());
         this.connections =
                 new Connections(settings, context.getTaskInfo().getIndexOfThisSubtask(), metrics);
@@ -73,8 +79,21 @@ public final class ClickHouseCommitter implements Committer<Committable> {
             }
         }
         for (List<Committable> batches : unfinished.values()) {
+            if (!hasInserted) {
+                prepareDeadLetters();
+                hasInserted = true;
+            }
             batches.sort(Comparator.comparingLong(Committable::sequence));
             commitInOrder(account(batches.get(0).origin()), batches);
+        }
+    }
+
+    /** A restore commits before any writer starts, and may be the first run with dead letters. */
+    private void prepareDeadLetters() throws IOException, InterruptedException {
+        if (context.getRestoredCheckpointId().isPresent()
+                && settings.badRows().policy() == BadRowPolicy.DEAD_LETTER) {
+            new Startup(connections.url(), settings, submission, context)
+                    .run(List.of(DeadLetters.table(settings)));
         }
     }
 

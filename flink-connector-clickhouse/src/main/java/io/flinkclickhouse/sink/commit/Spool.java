@@ -5,6 +5,7 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -23,6 +24,8 @@ final class Spool {
     private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
     private static final Pattern NAME =
             Pattern.compile("(\\p{XDigit}+)-(\\d{1,9})-(\\p{XDigit}+)-\\d+\\.block");
+
+    private static final int LISTING_ATTEMPTS = 100;
 
     private Spool() {}
 
@@ -86,14 +89,12 @@ final class Spool {
     /**
      * Deletes what earlier attempts of a subtask left behind. Call it once a checkpoint holds a
      * batch of {@code origin}: every committer had finished its restore before that checkpoint, so
-     * nothing needs older files any more. Subtask 0 also sweeps for subtasks that a rescale ended.
+     * nothing needs older files any more. Without checkpoints nothing does from the start. Subtask
+     * 0 also sweeps for subtasks that a rescale ended.
      */
     static void sweep(Path directory, Origin origin) {
         try {
-            FileSystem fileSystem = directory.getFileSystem();
-            FileStatus[] files =
-                    fileSystem.exists(directory) ? fileSystem.listStatus(directory) : null;
-            for (FileStatus file : files == null ? new FileStatus[0] : files) {
+            for (FileStatus file : list(directory)) {
                 Matcher name = NAME.matcher(file.getPath().getName());
                 if (name.matches()
                         && name.group(1).equals(origin.sink())
@@ -104,6 +105,22 @@ final class Spool {
             }
         } catch (IOException e) {
             LOG.warn("Could not look for leftover spool files in {}.", directory, e);
+        }
+    }
+
+    /** Flink's local file system fails a listing if another committer deletes a file meanwhile. */
+    private static FileStatus[] list(Path directory) throws IOException {
+        FileSystem fileSystem = directory.getFileSystem();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                FileStatus[] files =
+                        fileSystem.exists(directory) ? fileSystem.listStatus(directory) : null;
+                return files == null ? new FileStatus[0] : files;
+            } catch (FileNotFoundException e) {
+                if (attempt == LISTING_ATTEMPTS) {
+                    throw e;
+                }
+            }
         }
     }
 

@@ -57,6 +57,7 @@ public final class Staging implements Outlet, AutoCloseable {
             Spool.create(spoolPath.get());
         }
         if (!submission.isCheckpointed()) {
+            spoolDirectory(settings, submission).ifPresent(spool -> Spool.sweep(spool, origin));
             // A rerun may give this subtask no rows, and then its committer is never asked.
             Rerun.refuseAfterCommitBegan(
                     settings, new Ledger(connections.url(), settings.table()), origin);
