@@ -25,6 +25,13 @@ public final class Database {
         this.name = server.createDatabase();
     }
 
+    /** For a server of the test's own, where grants or stored state need to know the name. */
+    public Database(ClickHouseServer server, String name) {
+        this.server = server;
+        this.name = name;
+        server.execute("CREATE DATABASE " + name);
+    }
+
     public ClickHouseServer server() {
         return server;
     }

@@ -1,0 +1,59 @@
+package io.flinkclickhouse.faults;
+
+import static org.apache.flink.connector.base.DeliveryGuarantee.AT_LEAST_ONCE;
+
+import io.flinkclickhouse.support.Database;
+import io.flinkclickhouse.testkit.ClickHouseServer;
+import io.flinkclickhouse.testkit.Fault;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Faults of the server, each against every mode, guarantee and protocol. */
+class ServerFaultTest {
+    @AutoClose
+    private static final ClickHouseServer SERVER =
+            ClickHouseServer.builder()
+                    .config("<keep_alive_timeout>1</keep_alive_timeout>")
+                    .users(
+                            "<profiles><default><idle_connection_timeout>1</idle_connection_timeout></default></profiles>")
+                    .start();
+
+    @AutoClose
+    private final Rig rig =
+            new Rig(new Database(SERVER), Lane.ALL, 1).set("restart-strategy.type", "none");
+
+    @Test
+    void jobGoesOnWhenTheServerIsKilledForFiveSeconds() throws Exception {
+        Job job = rig.start(2);
+        // These inserts are stored but unanswered, so their tokens have to survive the kill.
+        List<Fault> stalls = job.strikeEveryLane(lane -> rig.proxy(lane).stall(rig.insertOf(lane)));
+        job.await(() -> stalls.stream().allMatch(Fault::answered));
+
+        rig.killServer();
+        rig.step();
+        job.outlast(Duration.ofSeconds(5));
+        SERVER.restart();
+        job.finish();
+
+        rig.assertEveryRowOnce();
+    }
+
+    @Test
+    void rowsAfterAnIdleTimePastTheKeepAliveArriveOnce() throws Exception {
+        Job job = rig.tune(sink -> sink.setMaxBatchRows(1000)).start(1);
+        for (int group = 0; group < 2; group++) {
+            rig.feed(IntStream.range(0, 10).mapToObj(row -> rig.log.insert("")).toList());
+            job.awaitStored(rig.lanes(AT_LEAST_ONCE));
+            job.commit();
+            rig.assertEveryRowOnce();
+
+            // The one that is left carries this query.
+            rig.db.awaitRows(
+                    "SELECT sum(value) FROM system.metrics WHERE metric IN ('HTTPConnection', 'TCPConnection')",
+                    "1");
+        }
+    }
+}
