@@ -23,6 +23,7 @@
     <module>testkit</module>
     <module>flink-connector-clickhouse</module>
     <module>flink-sql-connector-clickhouse</module>
+    <module>examples</module>
     <module>e2e-tests/flink</module>
     <module>e2e-tests</module>
   </modules>

@@ -35,7 +35,8 @@ class DocsTest {
 
     static Stream<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
-            List<Path> pages = docs.filter(page -> page.toString().endsWith(".md")).sorted().toList();
+            List<Path> pages =
+                    docs.filter(page -> page.toString().endsWith(".md")).sorted().toList();
             return Stream.concat(Stream.of(Path.of("../README.md")), pages.stream());
         }
     }
@@ -97,7 +98,9 @@ class DocsTest {
         String login = encode(db.server().username()) + ":" + encode(db.server().password()) + "@";
         String sql =
                 block.replaceAll("(?m)(^| )-- .*$", "")
-                        .replace("http://localhost:8123", db.server().httpUrl().replace("//", "//" + login))
+                        .replace(
+                                "http://localhost:8123",
+                                db.server().httpUrl().replace("//", "//" + login))
                         .replaceAll("\\bshop\\b", db.name());
         return Expression.parse(sql).split(";").stream()
                 .filter(statement -> !statement.isEmpty())

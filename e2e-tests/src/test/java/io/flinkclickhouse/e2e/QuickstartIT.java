@@ -38,6 +38,14 @@ class QuickstartIT {
     }
 
     @Test
+    void theLookupExamplePricesEachSaleAtTheLatestPrice() throws Exception {
+        Outcome outcome = quickstart(Flink.V2_3, Path.of("../examples/sql/lookup-join.sql"));
+
+        assertThat(outcome.status()).as(outcome.output()).isZero();
+        assertThat(printedRows(outcome.output())).contains("nut 3 0.45", "bolt 5 1.25");
+    }
+
+    @Test
     void aFailingJobEndsTheScriptWithItsReason(@TempDir Path directory) throws Exception {
         Path script =
                 Files.writeString(

@@ -1,5 +1,6 @@
 package io.flinkclickhouse.sink;
 
+import io.flinkclickhouse.schema.TableLineage;
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.config.Submission;
@@ -28,6 +29,8 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
@@ -54,7 +57,10 @@ import org.jspecify.annotations.Nullable;
  */
 @PublicEvolving
 public class ClickHouseSink<T>
-        implements Sink<T>, SupportsWriterState<T, WriterState>, SupportsPreWriteTopology<T> {
+        implements Sink<T>,
+                SupportsWriterState<T, WriterState>,
+                SupportsPreWriteTopology<T>,
+                LineageVertexProvider {
     private static final long serialVersionUID = 1L;
 
     private final SinkSettings settings;
@@ -136,6 +142,11 @@ public class ClickHouseSink<T>
     /** Returns the mode, whether it was set or follows from the primary key. */
     public SinkMode getMode() {
         return settings.layout().mode();
+    }
+
+    @Override
+    public LineageVertex getLineageVertex() {
+        return new TableLineage(settings.connection(), settings.table());
     }
 
     @Internal

@@ -14,6 +14,8 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -33,7 +35,9 @@ import org.apache.flink.table.types.logical.LogicalType;
  */
 @PublicEvolving
 public final class ClickHouseSource
-        implements Source<RowData, ScanSplit, PendingSplits>, ResultTypeQueryable<RowData> {
+        implements Source<RowData, ScanSplit, PendingSplits>,
+                ResultTypeQueryable<RowData>,
+                LineageVertexProvider {
     private static final long serialVersionUID = 1L;
 
     private final Scan scan;
@@ -61,6 +65,11 @@ public final class ClickHouseSource
         return Arrays.stream(names).distinct().count() == names.length
                 ? InternalTypeInfo.ofFields(types, names)
                 : InternalTypeInfo.ofFields(types);
+    }
+
+    @Override
+    public LineageVertex getLineageVertex() {
+        return scan.lineage();
     }
 
     @Internal

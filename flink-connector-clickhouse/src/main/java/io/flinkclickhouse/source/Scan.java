@@ -1,5 +1,6 @@
 package io.flinkclickhouse.source;
 
+import io.flinkclickhouse.schema.TableLineage;
 import io.flinkclickhouse.schema.select.Selection;
 import io.flinkclickhouse.transport.ConnectionSettings;
 import io.flinkclickhouse.transport.Hosts;
@@ -28,6 +29,10 @@ public final class Scan implements Serializable {
     /** Returns the source, for callers outside this package, without widening its public API. */
     public ClickHouseSource toSource() {
         return new ClickHouseSource(this);
+    }
+
+    TableLineage lineage() {
+        return new TableLineage(connection, selection.table());
     }
 
     Selection selection() {

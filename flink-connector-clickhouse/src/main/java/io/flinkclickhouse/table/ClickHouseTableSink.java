@@ -12,14 +12,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
@@ -129,22 +125,7 @@ final class ClickHouseTableSink
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
         ClickHouseSinkBuilder<RowData> builder = builder();
         context.getTargetColumns().map(this::names).ifPresent(builder::setColumns);
-        ClickHouseSink<RowData> sink = builder.build();
-        return new DataStreamSinkProvider() {
-            @Override
-            public DataStreamSink<?> consumeDataStream(
-                    ProviderContext provider, DataStream<RowData> input) {
-                DataStreamSink<RowData> operator = sink.attachTo(input);
-                parallelism.ifPresent(operator::setParallelism);
-                provider.generateUid("clickhouse-sink").ifPresent(operator::uid);
-                return operator;
-            }
-
-            @Override
-            public Optional<Integer> getParallelism() {
-                return parallelism;
-            }
-        };
+        return new SinkProvider(builder.build(), parallelism);
     }
 
     /** The positions count all columns, computed ones too. Static partitions are not listed. */

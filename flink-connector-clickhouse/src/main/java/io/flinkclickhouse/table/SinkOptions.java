@@ -76,6 +76,7 @@ final class SinkOptions {
             key("sink.buffer-flush.max-size")
                     .memoryType()
                     .defaultValue(SinkDefaults.MAX_SIZE)
+                    .withFallbackKeys("sink.buffer-flush.max-bytes")
                     .withDescription("The most bytes in a batch; a small heap lowers it.");
 
     static final ConfigOption<Duration> FLUSH_INTERVAL =
@@ -90,6 +91,7 @@ final class SinkOptions {
             key("sink.max-in-flight")
                     .intType()
                     .defaultValue(SinkDefaults.MAX_IN_FLIGHT)
+                    .withFallbackKeys("sink.max-in-flight-requests")
                     .withDescription("The batches that a subtask sends at once.");
 
     static final ConfigOption<Integer> MAX_RETRIES =

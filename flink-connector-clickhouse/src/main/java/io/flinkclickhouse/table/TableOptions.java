@@ -64,8 +64,13 @@ public final class TableOptions {
             prefixes.forEach(prefix -> supported.add(prefix + "*"));
             throw new IllegalArgumentException(
                     String.format(
-                            "Unsupported options found for 'clickhouse': %s. The options are: %s.",
-                            String.join(", ", unknown), String.join(", ", supported)));
+                            "Unsupported options found for 'clickhouse': %s.%s%nThe options are: %s.",
+                            String.join(", ", unknown),
+                            unknown.stream()
+                                    .flatMap(key -> ForeignOptions.advice(key).stream())
+                                    .map(advice -> System.lineSeparator() + advice)
+                                    .collect(Collectors.joining()),
+                            String.join(", ", supported)));
         }
         parsed = Configuration.fromMap(values);
     }

@@ -22,7 +22,7 @@ final class ConnectionUrl {
     private static final int MAX_LENGTH = 65_536;
     private static final Pattern SCHEME =
             Pattern.compile(
-                    "(?:(https?|tcps?)|jdbc:(?:clickhouse|ch)(?::(https?))?)://",
+                    "(?:(https?|tcps?)|clickhouse|jdbc:(?:clickhouse|ch)(?::(https?))?)://",
                     Pattern.CASE_INSENSITIVE);
     private static final Pattern HOST =
             Pattern.compile("(\\[[0-9A-Fa-f]*:[0-9A-Fa-f:.]+\\]|\\w[\\w.-]*)(?::(\\d{1,5}))?");

@@ -88,7 +88,7 @@ class BadRowTest {
         write(sink(BadRowPolicy.SKIP), CHANGES);
 
         assertThat(db.rows(ROWS)).containsExactly("1 a", "2 b", "3 c", "4 d", "5 e");
-        assertThat(db.rows("SHOW TABLES FROM $db")).containsExactly("t");
+        assertThat(db.rows("SHOW TABLES FROM $db")).doesNotContain("flink_dead_letters");
     }
 
     @Test

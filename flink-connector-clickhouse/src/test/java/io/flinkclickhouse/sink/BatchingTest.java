@@ -120,7 +120,11 @@ class BatchingTest {
             List<Fault> held = List.of(proxy.holdRequest("`diff`"), proxy.holdRequest("`diff`"));
             feed.addAll(IntStream.range(0, 200).mapToObj(i -> Row.of(i, "v")).toList()).end();
             JobClient job =
-                    start(untimed().setMaxBatchRows(10).setUrl("http://127.0.0.1:" + proxy.port()));
+                    start(
+                            untimed()
+                                    .setRegistryEnabled(false)
+                                    .setMaxBatchRows(10)
+                                    .setUrl("http://127.0.0.1:" + proxy.port()));
 
             // Two batches in flight, and the row that fills the third still inside the sink.
             Flink.eventually()

@@ -1,0 +1,18 @@
+package io.flinkclickhouse.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkclickhouse.testkit.ClickHouseServer;
+import org.junit.jupiter.api.Test;
+
+class StockLevelsTest {
+    @Test
+    void onlyItemsInStockRemain() throws Exception {
+        try (ClickHouseServer server = ClickHouseServer.builder().start()) {
+            StockLevels.main(new String[] {server.httpUrl() + "/shop"});
+
+            assertThat(server.lines("SELECT item, units FROM shop.stock FINAL"))
+                    .containsExactly("nut\t7");
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.flinkclickhouse.table;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Options of other ClickHouse connectors that this one lacks, and what to use instead. */
+final class ForeignOptions {
+    private static final String SHARDING =
+            "set 'sink.shard-routing' = 'direct', which follows the Distributed table's sharding key";
+
+    /** A key that ends in a dot stands for all keys under it. */
+    static final Map<String, String> POINTERS =
+            Map.ofEntries(
+                    Map.entry("use-local", SHARDING),
+                    Map.entry("sink.write-local", SHARDING),
+                    Map.entry("sink.partition-strategy", SHARDING),
+                    Map.entry("sink.partition-key", SHARDING),
+                    Map.entry("sink.sharding.use-table-definition", SHARDING),
+                    Map.entry(
+                            "sink.update-strategy",
+                            "choose a 'sink.mode'; 'snapshot' applies updates without mutations"),
+                    Map.entry(
+                            "sink.ignore-delete",
+                            "choose a 'sink.mode'; deletes are never ignored, and 'stream-of-changes'"
+                                    + " keeps deleted rows in the history"),
+                    Map.entry(
+                            "catalog.ignore-primary-key",
+                            "remove it; the catalog gives a primary key only to snapshot tables"),
+                    Map.entry(
+                            "scan.partition.",
+                            "set 'scan.parallelism'; the source finds its own splits"),
+                    Map.entry("lookup.cache.", "set 'lookup.cache' and 'lookup.partial-cache.*'"),
+                    Map.entry(
+                            "sink.max-buffered-requests",
+                            "set 'sink.max-in-flight' and 'sink.buffer-flush.max-size', which bound"
+                                    + " memory"),
+                    Map.entry(
+                            "lookup.partial-cache.caching-missing-key",
+                            "write 'lookup.partial-cache.cache-missing-key'"),
+                    Map.entry("sink.record.max-bytes", "remove it; the limit on a row is fixed"),
+                    Map.entry("sink.batch-failure-strategy", "set 'sink.on-bad-row'"),
+                    Map.entry(
+                            "sink.timezone",
+                            "remove it; a TIMESTAMP is read in its column's time zone, and a"
+                                    + " TIMESTAMP_LTZ is an instant"),
+                    Map.entry(
+                            "sink.ignore-unknown-flink-columns",
+                            "list the columns in the INSERT, or set 'sink.add-missing-columns'"),
+                    Map.entry("clickhouse.server.", "write 'settings.NAME'"),
+                    Map.entry(
+                            "clickhouse.client.",
+                            "use 'connect-timeout', 'socket-timeout', 'compression', 'ssl.*' or"
+                                    + " 'properties.*'"));
+
+    private ForeignOptions() {}
+
+    /** Returns a sentence on what to do in place of {@code key}, if it is a known foreign one. */
+    static Optional<String> advice(String key) {
+        String lower = key.toLowerCase(Locale.ROOT);
+        return POINTERS.entrySet().stream()
+                .filter(
+                        p ->
+                                p.getKey().endsWith(".")
+                                        ? lower.startsWith(p.getKey())
+                                        : lower.equals(p.getKey()))
+                .map(
+                        p ->
+                                "'"
+                                        + key
+                                        + "' belongs to another ClickHouse connector: "
+                                        + p.getValue()
+                                        + ".")
+                .findFirst();
+    }
+}

@@ -1,0 +1,43 @@
+package io.flinkclickhouse.table;
+
+import io.flinkclickhouse.sink.ClickHouseSink;
+import java.util.Optional;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Hands the sink to the planner. The planner attaches it as a {@link DataStreamSinkProvider}, which
+ * lets it name its operator, but asks only a {@link SinkV2Provider} for lineage.
+ */
+final class SinkProvider implements DataStreamSinkProvider, SinkV2Provider {
+    private final ClickHouseSink<RowData> sink;
+    private final Optional<Integer> parallelism;
+
+    SinkProvider(ClickHouseSink<RowData> sink, Optional<Integer> parallelism) {
+        this.sink = sink;
+        this.parallelism = parallelism;
+    }
+
+    @Override
+    public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> input) {
+        DataStreamSink<RowData> operator = sink.attachTo(input);
+        parallelism.ifPresent(operator::setParallelism);
+        context.generateUid("clickhouse-sink").ifPresent(operator::uid);
+        return operator;
+    }
+
+    @Override
+    public Sink<RowData> createSink() {
+        return sink;
+    }
+
+    @Override
+    public Optional<Integer> getParallelism() {
+        return parallelism;
+    }
+}
