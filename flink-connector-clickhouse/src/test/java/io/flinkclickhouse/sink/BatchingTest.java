@@ -13,6 +13,7 @@ import io.flinkclickhouse.testkit.Fault;
 import io.flinkclickhouse.testkit.FaultProxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.core.execution.JobClient;
@@ -24,6 +25,8 @@ class BatchingTest {
     /** The ids of each batch, in the order of the batches' times. */
     private static final String BATCHES =
             "SELECT arraySort(groupArray(id)) FROM $db.t GROUP BY time ORDER BY time";
+
+    private static final AtomicInteger READ = new AtomicInteger();
 
     private final Database db = new Database();
     private final Feed<Row> feed = new Feed<>(Changes.INFO);
@@ -118,19 +121,22 @@ class BatchingTest {
         write(untimed());
         try (FaultProxy proxy = FaultProxy.start(db.server().host(), db.server().httpPort())) {
             List<Fault> held = List.of(proxy.holdRequest("`diff`"), proxy.holdRequest("`diff`"));
-            feed.addAll(IntStream.range(0, 200).mapToObj(i -> Row.of(i, "v")).toList()).end();
-            JobClient job =
-                    start(
-                            untimed()
-                                    .setRegistryEnabled(false)
-                                    .setMaxBatchRows(10)
-                                    .setUrl("http://127.0.0.1:" + proxy.port()));
+            StreamExecutionEnvironment env = Flink.env();
+            untimed()
+                    .setRegistryEnabled(false)
+                    .setMaxBatchRows(10)
+                    .setUrl("http://127.0.0.1:" + proxy.port())
+                    .build()
+                    .attachTo(
+                            env.fromSequence(0, 199)
+                                    .map(i -> Row.of(READ.getAndIncrement(), "v"), Changes.INFO));
+            JobClient job = env.executeAsync();
 
-            // Two batches in flight, and the row that fills the third still inside the sink.
+            // Two batches are in flight, and the third is full.
             Flink.eventually()
-                    .until(() -> held.stream().allMatch(Fault::fired) && feed.emitted() == 29);
+                    .until(() -> held.stream().allMatch(Fault::fired) && READ.get() >= 30);
             assertThat(db.rows("SELECT id FROM $db.t")).isEmpty();
-            assertThat(feed.emitted()).isEqualTo(29);
+            assertThat(READ).hasValue(30);
 
             held.forEach(Fault::release);
             Flink.finish(job);
