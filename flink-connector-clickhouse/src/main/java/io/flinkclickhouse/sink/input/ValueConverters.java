@@ -10,6 +10,8 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Period;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -126,7 +128,7 @@ final class ValueConverters {
 
     private static int millisOfDay(LocalTime time, LogicalType type) {
         // Flink holds a TIME in milliseconds, whatever precision it declares.
-        if (LogicalTypeChecks.getPrecision(type) > 3 && time.getNano() % NANOS_PER_MILLI != 0) {
+        if (LogicalTypeChecks.getPrecision(type) > 3 && time.toNanoOfDay() % NANOS_PER_MILLI != 0) {
             throw misfit(time, type);
         }
         return (int) (time.toNanoOfDay() / NANOS_PER_MILLI);
@@ -138,11 +140,11 @@ final class ValueConverters {
 
     private static TimestampData instant(Instant instant) {
         return TimestampData.fromEpochMillis(
-                instant.toEpochMilli(), instant.getNano() % NANOS_PER_MILLI);
+                instant.toEpochMilli(), instant.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MILLI);
     }
 
     private static int months(Period period, LogicalType type) {
-        if (period.getDays() != 0) {
+        if (period.get(ChronoUnit.DAYS) != 0) {
             throw misfit(period, type);
         }
         return Math.toIntExact(period.toTotalMonths());
