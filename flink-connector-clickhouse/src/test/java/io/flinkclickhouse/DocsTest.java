@@ -113,6 +113,11 @@ class DocsTest {
     }
 
     private static List<String> onFlink(TableEnvironment flink, String statement) throws Exception {
+        if (statement.startsWith("SET ")) {
+            List<Expression> sides = Expression.parse(statement.substring(4)).split("=");
+            flink.getConfig().set(sides.get(0).value(), sides.get(1).value());
+            return List.of();
+        }
         if (!statement.startsWith("SELECT")) {
             Flink.run(flink, statement);
             return List.of();
