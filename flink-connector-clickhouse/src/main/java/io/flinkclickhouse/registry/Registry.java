@@ -1,5 +1,6 @@
 package io.flinkclickhouse.registry;
 
+import io.flinkclickhouse.schema.Engine;
 import io.flinkclickhouse.schema.TableDefinition;
 import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.transport.FailureKind;
@@ -38,15 +39,20 @@ public final class Registry {
     /**
      * Appends a row that describes {@code table} as it is now.
      *
+     * @param storage the engine that holds the rows of {@code table}
      * @param mayCreate whether to create the registry, and to add what an older one lacks
      * @param cluster where that DDL runs; empty for one server
      */
     public void append(
-            TableDefinition table, Description description, boolean mayCreate, String cluster)
+            TableDefinition table,
+            Engine storage,
+            Description description,
+            boolean mayCreate,
+            String cluster)
             throws IOException {
         RegistryTable registry = new RegistryTable(hosts, table.name().database(), cluster);
         if (mayCreate) {
-            prepare(registry);
+            prepare(registry, storage);
         }
         Optional<TableDefinition> live = registry.find();
         if (live.isEmpty()) {
@@ -54,7 +60,7 @@ public final class Registry {
                     String.format(
                             "The registry %s is missing, or the user has no grant on it."
                                     + " Run:\n%s;\n%s;",
-                            registry.name(), registry.create(), registry.grant(user)));
+                            registry.name(), registry.create(storage), registry.grant(user)));
         }
         List<Field> lacking = RegistryTable.lacking(live.get());
         if (!lacking.isEmpty()) {
@@ -87,9 +93,9 @@ public final class Registry {
     }
 
     /** A user who may create only the target table can still append to a registry that exists. */
-    private static void prepare(RegistryTable registry) throws IOException {
+    private static void prepare(RegistryTable registry, Engine storage) throws IOException {
         try {
-            registry.prepare();
+            registry.prepare(storage);
         } catch (TransportException e) {
             if (!e.isAccessDenied()) {
                 throw e;

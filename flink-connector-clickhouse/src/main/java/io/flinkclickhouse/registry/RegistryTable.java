@@ -1,6 +1,8 @@
 package io.flinkclickhouse.registry;
 
 import io.flinkclickhouse.schema.Ddl;
+import io.flinkclickhouse.schema.Engine;
+import io.flinkclickhouse.schema.SideEngine;
 import io.flinkclickhouse.schema.TableDefinition;
 import io.flinkclickhouse.schema.Tables;
 import io.flinkclickhouse.sql.Sql;
@@ -15,6 +17,7 @@ import java.util.stream.Collectors;
 /** The registry's own table: its DDL, and what an older one lacks. */
 final class RegistryTable {
     private static final String NAME = "flink_catalog";
+    private static final Engine ENGINE = new Engine("ReplacingMergeTree(`written_at`)");
 
     private final Hosts hosts;
     private final TableName name;
@@ -48,11 +51,11 @@ final class RegistryTable {
     }
 
     /** Creates the table, or brings an older one up to date. */
-    void prepare() throws IOException {
+    void prepare(Engine target) throws IOException {
         Ddl ddl = new Ddl(hosts, cluster);
         Optional<TableDefinition> registry = find();
         if (registry.isEmpty()) {
-            ddl.run(create());
+            ddl.run(create(target));
             return;
         }
         List<Field> lacking = lacking(registry.get());
@@ -69,15 +72,22 @@ final class RegistryTable {
         }
     }
 
-    String create() {
+    /** Returns the DDL: replicated if the {@code target} is, and DDL reaches the replicas. */
+    String create(Engine target) throws IOException {
+        // ClickHouse Cloud makes a Shared table of a plain one by itself.
+        boolean replicated =
+                target.name().startsWith("Replicated")
+                        && (!cluster.isEmpty()
+                                || Tables.databaseEngine(hosts, name.database())
+                                        .equals(Optional.of("Replicated")));
         return String.format(
-                "CREATE TABLE IF NOT EXISTS %s%s (%s) ENGINE = ReplacingMergeTree(`written_at`)"
-                        + " ORDER BY (`database`, `table`, `fingerprint`)",
+                "CREATE TABLE IF NOT EXISTS %s%s (%s) ENGINE = %s ORDER BY (`database`, `table`, `fingerprint`)",
                 name,
                 Ddl.onCluster(cluster),
                 Arrays.stream(Field.values())
                         .map(Field::declaration)
-                        .collect(Collectors.joining(", ")));
+                        .collect(Collectors.joining(", ")),
+                SideEngine.spell(ENGINE, cluster, replicated));
     }
 
     String add(List<Field> fields) {

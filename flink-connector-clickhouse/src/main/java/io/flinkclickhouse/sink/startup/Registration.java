@@ -61,6 +61,7 @@ public final class Registration implements AutoCloseable {
             new Registry(hosts, settings.connection().username())
                     .append(
                             target.table(),
+                            target.storage().engine(),
                             describe(target),
                             settings.setup().createsTables(),
                             settings.setup().shape().cluster());

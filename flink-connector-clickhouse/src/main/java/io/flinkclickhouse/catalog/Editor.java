@@ -1,0 +1,209 @@
+package io.flinkclickhouse.catalog;
+
+import io.flinkclickhouse.registry.Description;
+import io.flinkclickhouse.registry.Scope;
+import io.flinkclickhouse.schema.Ddl;
+import io.flinkclickhouse.schema.NewTable;
+import io.flinkclickhouse.schema.ServerFacts;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.schema.Tables;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sink.startup.Inspection;
+import io.flinkclickhouse.sink.startup.TableDesign;
+import io.flinkclickhouse.sql.Sql;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.table.ClickHouseTableFactory;
+import io.flinkclickhouse.transport.Hosts;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogDatabase;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/** Runs the catalog's DDL, and keeps the registry in step. */
+final class Editor {
+    private final Session session;
+    private final Hosts hosts;
+
+    /** Throws IllegalArgumentException if the catalog is a reader's. */
+    Editor(Session session) {
+        session.options().reader().requireWriter();
+        this.session = session;
+        this.hosts = session.hosts();
+    }
+
+    void createDatabase(String name, CatalogDatabase database) throws IOException {
+        if (!database.getProperties().isEmpty()) {
+            throw new IllegalArgumentException("A database has no options. Remove WITH.");
+        }
+        String cluster = session.options().cluster();
+        String comment = Objects.requireNonNullElse(database.getComment(), "");
+        new Ddl(hosts, cluster)
+                .run(
+                        "CREATE DATABASE IF NOT EXISTS "
+                                + Sql.identifier(name)
+                                + Ddl.onCluster(cluster)
+                                + commentClause(comment));
+    }
+
+    void dropDatabase(String name) throws IOException {
+        String cluster = session.options().cluster();
+        new Ddl(hosts, cluster)
+                .run(
+                        "DROP DATABASE IF EXISTS "
+                                + Sql.identifier(name)
+                                + Ddl.onCluster(cluster)
+                                + " SYNC");
+    }
+
+    void create(TableName name, CatalogBaseTable table) throws IOException {
+        Declaration declared = new Declaration(session, name, table);
+        SinkSettings settings = declared.settings();
+        for (Column column : declared.schema().getColumns()) {
+            if (column instanceof Column.MetadataColumn
+                    && !settings.layout().bookkeeping().containsValue(column.getName())) {
+                throw new IllegalArgumentException(
+                        String.format(
+                                "Remove the metadata column %s. The catalog adds one for each"
+                                        + " bookkeeping column by itself.",
+                                Sql.identifier(column.getName())));
+            }
+        }
+        int subtasks =
+                ClickHouseTableFactory.parse(table.getOptions())
+                        .find(FactoryUtil.SINK_PARALLELISM)
+                        .orElse(1);
+        NewTable planned = new Inspection(hosts, settings, subtasks).plan(design(settings));
+        apply(declared, planned.createIfNotExists() + commentClause(declared.comment()));
+    }
+
+    private static String commentClause(String comment) {
+        return comment.isEmpty() ? "" : "\nCOMMENT " + Sql.literal(comment);
+    }
+
+    void alter(LiveTable live, CatalogBaseTable table, List<TableChange> changes)
+            throws IOException {
+        TableName name = live.definition().name();
+        Declaration declared = new Declaration(session, name, withRenamedRule(table, changes));
+        SinkSettings settings = declared.settings();
+        List<String> clauses = new Alteration(live, declared, design(settings)).clauses(changes);
+        if (clauses.isEmpty() && !settings.registry().isEnabled()) {
+            throw new IllegalArgumentException(
+                    "Only the registry could keep this change. Remove 'sink.registry.enabled' ="
+                            + " 'false'.");
+        }
+        apply(
+                declared,
+                clauses.isEmpty()
+                        ? ""
+                        : "ALTER TABLE "
+                                + name
+                                + Ddl.onCluster(settings.setup().shape().cluster())
+                                + " "
+                                + String.join(", ", clauses));
+    }
+
+    /** An access rule follows its column to a new name. */
+    private static CatalogBaseTable withRenamedRule(
+            CatalogBaseTable table, List<TableChange> changes) {
+        Map<String, String> options = new HashMap<>(table.getOptions());
+        for (TableChange change : changes) {
+            if (change instanceof TableChange.ModifyColumnName) {
+                TableChange.ModifyColumnName rename = (TableChange.ModifyColumnName) change;
+                for (Scope scope : Scope.values()) {
+                    options.replace(
+                            scope.columnOption(),
+                            rename.getOldColumnName(),
+                            rename.getNewColumnName());
+                }
+            }
+        }
+        return table instanceof CatalogTable ? ((CatalogTable) table).copy(options) : table;
+    }
+
+    /** Runs the statement, if there is one, and describes the table that it leaves. */
+    private void apply(Declaration declared, String statement) throws IOException {
+        SinkSettings settings = declared.settings();
+        String cluster = settings.setup().shape().cluster();
+        if (!settings.registry().isEnabled()) {
+            new Ddl(hosts, cluster).run(statement);
+            return;
+        }
+        requireTrust();
+        Description description = declared.description();
+        if (!statement.isEmpty()) {
+            new Ddl(hosts, cluster).run(statement);
+        }
+        describe(settings.table(), description, cluster);
+    }
+
+    void rename(LiveTable live, TableName to) throws IOException {
+        Optional<Description> description =
+                live.description().filter(known -> session.options().writesRegistry());
+        if (description.isPresent()) {
+            requireTrust();
+        }
+        String cluster = live.cluster(session.options());
+        new Ddl(hosts, cluster)
+                .run(
+                        "RENAME TABLE "
+                                + live.definition().name()
+                                + " TO "
+                                + to
+                                + Ddl.onCluster(cluster));
+        if (description.isPresent()) {
+            describe(to, description.get(), cluster);
+        }
+    }
+
+    /** The registry row stays, and matches no later table: that has another UUID. */
+    void drop(LiveTable live) throws IOException {
+        String cluster = live.cluster(session.options());
+        // SYNC frees a replicated table's path at once, for a successor of the same name.
+        new Ddl(hosts, cluster)
+                .run(
+                        "DROP TABLE IF EXISTS "
+                                + live.definition().name()
+                                + Ddl.onCluster(cluster)
+                                + " SYNC");
+    }
+
+    private TableDesign design(SinkSettings settings) throws IOException {
+        return new TableDesign(settings, ServerFacts.load(hosts).hasTime());
+    }
+
+    private void requireTrust() {
+        if (!session.options().trustedWriters(session.user()).contains(session.user())) {
+            throw new IllegalArgumentException(
+                    String.format(
+                            "The catalog would ignore its own description of the table. Add its"
+                                    + " user, %s, to 'trusted-writers'.",
+                            Sql.identifier(session.user())));
+        }
+    }
+
+    private void describe(TableName name, Description description, String cluster)
+            throws IOException {
+        try {
+            TableDefinition table =
+                    Tables.find(hosts, name)
+                            .orElseThrow(() -> new IOException("The table is not visible."));
+            session.registry()
+                    .append(table, session.storage(table).engine(), description, true, cluster);
+        } catch (IOException e) {
+            throw new IOException(
+                    "ClickHouse has done its part, but the registry has not been told, so the"
+                            + " table's types, mode and key will be inferred. Open the catalog with"
+                            + " 'sink.registry.enabled' = 'false' if that will do. "
+                            + e.getMessage(),
+                    e);
+        }
+    }
+}

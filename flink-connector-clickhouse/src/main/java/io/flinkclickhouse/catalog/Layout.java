@@ -1,0 +1,142 @@
+package io.flinkclickhouse.catalog;
+
+import io.flinkclickhouse.codec.IntegerColumn;
+import io.flinkclickhouse.registry.Description;
+import io.flinkclickhouse.schema.Distribution;
+import io.flinkclickhouse.schema.Engine;
+import io.flinkclickhouse.schema.SnapshotRules;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.sink.config.BookkeepingColumn;
+import io.flinkclickhouse.sink.config.SinkMode;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** How a table keeps its changes: its mode, its key and its bookkeeping columns. */
+final class Layout {
+    private final SinkMode mode;
+    private final List<String> key;
+    private final Map<BookkeepingColumn, String> bookkeeping;
+
+    private Layout(SinkMode mode, List<String> key, Map<BookkeepingColumn, String> bookkeeping) {
+        this.mode = mode;
+        this.key = key;
+        this.bookkeeping = bookkeeping;
+    }
+
+    /** Returns what a registry row says, unless it leaves out what its mode needs. */
+    static Optional<Layout> described(Description description, TableDefinition table) {
+        Map<BookkeepingColumn, String> bookkeeping = new EnumMap<>(BookkeepingColumn.class);
+        for (BookkeepingColumn role : BookkeepingColumn.values()) {
+            Optional.ofNullable(description.options().get(role.option()))
+                    .flatMap(table::column)
+                    .ifPresent(column -> bookkeeping.put(role, column.name()));
+        }
+        List<String> key = description.primaryKey();
+        return Arrays.stream(SinkMode.values())
+                .filter(mode -> spell(mode).equals(description.mode()))
+                .filter(mode -> mode != SinkMode.SNAPSHOT || !key.isEmpty())
+                .filter(
+                        mode ->
+                                Arrays.stream(BookkeepingColumn.values())
+                                        .filter(role -> role.mode() == mode)
+                                        .allMatch(bookkeeping::containsKey))
+                .findFirst()
+                .map(mode -> new Layout(mode, key, bookkeeping));
+    }
+
+    /**
+     * Returns what the engine and the columns suggest.
+     *
+     * @param storage the table that holds the rows of {@code table}
+     */
+    static Layout inferred(TableDefinition table, TableDefinition storage) {
+        Engine engine = storage.engine();
+        List<String> key = engine.isReplacing() ? uniqueKey(table, storage) : List.of();
+        String version = engine.versionColumn().orElse("");
+        String flag = engine.isDeletedColumn().orElse("");
+        if (!key.isEmpty()
+                && SnapshotRules.problems(table, storage, key).isEmpty()
+                && holds(table, version, BookkeepingColumn.VERSION)
+                && holds(table, flag, BookkeepingColumn.IS_DELETED)) {
+            return new Layout(
+                    SinkMode.SNAPSHOT,
+                    key,
+                    Map.of(BookkeepingColumn.VERSION, version, BookkeepingColumn.IS_DELETED, flag));
+        }
+        BookkeepingColumn time = BookkeepingColumn.TIME;
+        BookkeepingColumn diff = BookkeepingColumn.DIFF;
+        if (!engine.mergesRows() && isAsCreated(table, time) && isAsCreated(table, diff)) {
+            return new Layout(
+                    SinkMode.STREAM_OF_CHANGES,
+                    List.of(),
+                    Map.of(time, time.defaultName(), diff, diff.defaultName()));
+        }
+        return new Layout(SinkMode.APPEND, key, Map.of());
+    }
+
+    /** The bare columns of the sorting key tell rows apart if the rest of it follows from them. */
+    private static List<String> uniqueKey(TableDefinition table, TableDefinition storage) {
+        List<String> key =
+                storage.sortingKey().elements().stream()
+                        .flatMap(element -> element.bareColumn().stream())
+                        .distinct()
+                        .collect(Collectors.toList());
+        boolean unique =
+                key.containsAll(storage.columnsIn(storage.sortingKey()))
+                        && key.stream().allMatch(name -> canBeKey(table, name))
+                        && table.distribution()
+                                .map(Distribution::shardingKey)
+                                .filter(
+                                        by ->
+                                                by.isVolatile()
+                                                        || !key.containsAll(table.columnsIn(by)))
+                                .isEmpty();
+        return unique ? key : List.of();
+    }
+
+    private static boolean canBeKey(TableDefinition table, String name) {
+        return table.column(name)
+                .filter(column -> !column.isComputed())
+                .flatMap(FlinkSchema::inferredType)
+                .filter(type -> !type.isNullable())
+                .isPresent();
+    }
+
+    private static boolean holds(TableDefinition table, String name, BookkeepingColumn role) {
+        return table.column(name)
+                .filter(column -> !column.isComputed())
+                .filter(column -> IntegerColumn.holds(column.type(), role.min(), role.max()))
+                .isPresent();
+    }
+
+    /** Any table may have a column called time, so the type must be the sink's very own. */
+    private static boolean isAsCreated(TableDefinition table, BookkeepingColumn role) {
+        return table.column(role.defaultName())
+                .filter(column -> !column.isComputed())
+                .filter(column -> column.typeName().equals(role.createdType().toString()))
+                .isPresent();
+    }
+
+    private static String spell(SinkMode mode) {
+        return mode.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Returns the mode as options spell it. */
+    String modeName() {
+        return spell(mode);
+    }
+
+    List<String> key() {
+        return key;
+    }
+
+    Map<BookkeepingColumn, String> bookkeeping() {
+        return new TreeMap<>(bookkeeping);
+    }
+}

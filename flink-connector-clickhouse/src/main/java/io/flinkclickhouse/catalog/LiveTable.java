@@ -1,0 +1,84 @@
+package io.flinkclickhouse.catalog;
+
+import io.flinkclickhouse.registry.Description;
+import io.flinkclickhouse.registry.Scope;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.table.ClickHouseTableFactory;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.flink.table.api.Schema;
+
+/** A table as the system tables have it, with its trusted description if there is one. */
+final class LiveTable {
+    private final TableDefinition definition;
+    private final Optional<Description> description;
+    private final Layout layout;
+    private final ClassLoader classes;
+
+    LiveTable(
+            TableDefinition definition,
+            TableDefinition storage,
+            Optional<Description> description,
+            ClassLoader classes) {
+        this.definition = definition;
+        this.description = description;
+        this.classes = classes;
+        this.layout =
+                description
+                        .flatMap(known -> Layout.described(known, definition))
+                        .orElseGet(() -> Layout.inferred(definition, storage));
+    }
+
+    TableDefinition definition() {
+        return definition;
+    }
+
+    Optional<Description> description() {
+        return description;
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    Map<Scope, String> rule() {
+        return description.map(Description::rule).orElse(Map.of());
+    }
+
+    /** Returns the cluster that the table was created on, else the catalog's. */
+    String cluster(CatalogOptions catalog) {
+        return options().getOrDefault(CatalogOptions.CLUSTER.key(), catalog.cluster());
+    }
+
+    Schema schema() {
+        return FlinkSchema.of(definition, layout, description, classes);
+    }
+
+    /** Returns the options with which the table is written in its mode, and read. */
+    Map<String, String> options() {
+        Map<String, String> options = new TreeMap<>();
+        description.ifPresent(known -> options.putAll(known.options()));
+        options.keySet().removeIf(key -> !Declaration.isKept(key) || !isKnown(key));
+        options.put(Declaration.MODE, layout.modeName());
+        layout.bookkeeping()
+                .forEach(
+                        (role, name) -> {
+                            if (!name.equals(role.defaultName())) {
+                                options.put(role.option(), name);
+                            }
+                        });
+        rule().forEach((scope, column) -> options.put(scope.columnOption(), column));
+        return options;
+    }
+
+    /** A later version of the connector may have stored options that this one would refuse. */
+    private static boolean isKnown(String key) {
+        try {
+            ClickHouseTableFactory.parse(Map.of(key, ""));
+            return true;
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
+    }
+}

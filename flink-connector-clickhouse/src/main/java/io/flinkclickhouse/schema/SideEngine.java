@@ -1,0 +1,30 @@
+package io.flinkclickhouse.schema;
+
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
+
+/** The engine of a table that the connector keeps beside its target. */
+@Internal
+public final class SideEngine {
+    /** One table for all shards, so that every host of the URL knows all of its rows. */
+    private static final String ACROSS_CLUSTER =
+            "'/clickhouse/tables/{uuid}/all', '{shard}-{replica}'";
+
+    private SideEngine() {}
+
+    /**
+     * Spells {@code plain}, in its replicated form if asked. Without a cluster that is for a
+     * Replicated database, which chooses the path itself.
+     */
+    public static String spell(Engine plain, String cluster, boolean replicated) {
+        Stream<String> path =
+                replicated && !cluster.isEmpty() ? Stream.of(ACROSS_CLUSTER) : Stream.empty();
+        String arguments =
+                Stream.concat(path, plain.arguments().stream().map(Expression::toString))
+                        .collect(Collectors.joining(", "));
+        return (replicated ? "Replicated" : "")
+                + plain.name()
+                + (arguments.isEmpty() ? "" : "(" + arguments + ")");
+    }
+}
