@@ -155,7 +155,7 @@ final class SplitCursor implements AutoCloseable {
     private RowBatch.Positions positions(Position before, KeyColumns columns, int first) {
         boolean ordered = plan.settings().ordered();
         return row -> {
-            long ties = row + 1 - Math.max(first, columns.startOfTies(row));
+            long ties = row + 1L - Math.max(first, columns.startOfTies(row));
             if (columns.holds(row, before.keys())) {
                 ties += before.ties();
             }
