@@ -9,6 +9,7 @@ import io.flinkclickhouse.codec.column.NullableColumn;
 import io.flinkclickhouse.codec.write.NumberRange;
 import io.flinkclickhouse.type.ClickHouseType;
 import io.flinkclickhouse.type.TypeKind;
+import java.util.Arrays;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,17 @@ public final class IntegerColumn {
             nullable.appendPresent();
         }
         values.append(value);
+    }
+
+    /** Appends the first {@code count} values, at a fraction of the cost of as many calls. */
+    public void append(long[] many, int count) {
+        for (int i = 0; i < count; i++) {
+            if (nullable != null || many[i] < min || many[i] > max) {
+                Arrays.stream(many, 0, count).forEach(this::append);
+                return;
+            }
+        }
+        values.appendEvery(many, 0, 1, count);
     }
 
     public void clear() {

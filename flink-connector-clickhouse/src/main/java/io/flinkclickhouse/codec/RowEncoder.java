@@ -2,6 +2,7 @@ package io.flinkclickhouse.codec;
 
 import io.flinkclickhouse.codec.column.Arena;
 import io.flinkclickhouse.codec.write.Fields;
+import io.flinkclickhouse.codec.write.FixedFields;
 import io.flinkclickhouse.codec.write.JoinedRows;
 import io.flinkclickhouse.codec.write.Misfit;
 import io.flinkclickhouse.codec.write.Rejection;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /**
  * Turns rows into one set of reusable columns. It copies all it needs, so rows may be reused. One
@@ -31,6 +33,7 @@ public final class RowEncoder {
     private final Arena arena = new Arena();
     private final Arena scratch = new Arena();
     private final Fields fields = new Fields();
+    private final FixedFields fixed;
     private int rows;
 
     /** The bindings must have no {@link ColumnBinding#misfit()}. */
@@ -39,6 +42,13 @@ public final class RowEncoder {
         this.bindings = bindings.toArray(new ColumnBinding[0]);
         this.positions = bindings.stream().mapToInt(ColumnBinding::field).toArray();
         this.slots = bindings.stream().map(each -> slot(each, serverZone)).toArray(Slot[]::new);
+        this.fixed =
+                new FixedFields(
+                        slots,
+                        positions,
+                        bindings.stream()
+                                .map(ColumnBinding::flinkType)
+                                .toArray(LogicalType[]::new));
         scratch.allow(MAX_ROW_BYTES);
     }
 
@@ -57,21 +67,45 @@ public final class RowEncoder {
      * @throws BadValueException if a value does not fit; the columns are then as they were
      */
     public void append(RowData row) {
-        if (JoinedRows.isJoined(row)) {
+        if (JoinedRows.isJoined(row) || !tryAppend(row)) {
             appendFieldByField(row, false);
-            return;
         }
-        arena.allow(MAX_ROW_BYTES);
-        int column = 0;
-        try {
+    }
+
+    /** Appends a row whose fixed fields need no converting, as nearly all rows are. */
+    private boolean tryAppend(RowData row) {
+        boolean binary = Fields.isBinary(row);
+        if (binary) {
             fields.pointTo(row);
-            for (; column < slots.length; column++) {
-                slots[column].write(fields, positions[column]);
+        }
+        if (!(binary ? fixed.read(fields) : fixed.read(row))) {
+            return false;
+        }
+        arena.allow(MAX_ROW_BYTES - fixed.bytesPerRow());
+        for (int column : fixed.otherSlots()) {
+            try {
+                if (binary) {
+                    slots[column].write(fields, positions[column]);
+                } else {
+                    slots[column].write(row, positions[column], fields);
+                }
+            } catch (RuntimeException e) {
+                throw rollBack(column, e);
             }
-        } catch (RuntimeException e) {
-            throw rollBack(column, e);
         }
         rows++;
+        if (!fixed.keep()) {
+            settle();
+        }
+        return true;
+    }
+
+    /** Brings all columns to the same length, for whatever is to use them directly. */
+    private void settle() {
+        arena.allowAny();
+        if (fixed.waitingRows() > 0) {
+            fixed.flush();
+        }
     }
 
     /**
@@ -82,6 +116,7 @@ public final class RowEncoder {
     }
 
     private void appendFieldByField(RowData row, boolean tombstone) {
+        settle();
         arena.allow(MAX_ROW_BYTES);
         int column = 0;
         try {
@@ -143,7 +178,8 @@ public final class RowEncoder {
     /** Appends rows of an encoder that has the same bindings. */
     public void appendRows(RowEncoder from, int fromRow, int toRow) {
         Objects.checkFromToIndex(fromRow, toRow, from.rows);
-        arena.allowAny();
+        from.settle();
+        settle();
         for (int i = 0; i < slots.length; i++) {
             slots[i].column().appendRange(from.slots[i].column(), fromRow, toRow);
         }
@@ -156,7 +192,7 @@ public final class RowEncoder {
 
     /** The memory that the rows occupy. */
     public long bytes() {
-        return arena.used();
+        return arena.used() + (long) fixed.waitingRows() * fixed.bytesPerRow();
     }
 
     /** The memory that is held, in use or not. */
@@ -164,9 +200,18 @@ public final class RowEncoder {
         return arena.capacity() + scratch.capacity();
     }
 
+    /**
+     * Takes at once the memory that an encoder of the same bindings has grown to. Another thread
+     * may be reading that one.
+     */
+    public void reserveLike(RowEncoder other) {
+        arena.reserveLike(other.arena);
+    }
+
     /** Keeps the first {@code count} rows. */
     public void truncate(int count) {
         Objects.checkFromToIndex(0, count, rows);
+        settle();
         for (Slot slot : slots) {
             slot.column().truncate(count);
         }
@@ -175,12 +220,14 @@ public final class RowEncoder {
 
     /** Drops all rows and keeps the memory for the next ones. */
     public void clear() {
+        fixed.clear();
         arena.clear();
         rows = 0;
     }
 
     /** Drops all rows and gives the memory back. The encoder stays usable. */
     public void release() {
+        fixed.clear();
         arena.release();
         scratch.release();
         rows = 0;
@@ -188,6 +235,7 @@ public final class RowEncoder {
 
     /** A view of the rows, valid until the next change. */
     public Block block() {
+        settle();
         Map<String, Column> columns = new LinkedHashMap<>();
         for (int i = 0; i < slots.length; i++) {
             columns.put(bindings[i].name(), new Column(slots[i].column()));

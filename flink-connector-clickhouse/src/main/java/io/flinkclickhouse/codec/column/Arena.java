@@ -37,6 +37,13 @@ public final class Arena {
         limit = Long.MAX_VALUE;
     }
 
+    /** Takes as much memory as an arena of the same columns holds. */
+    public void reserveLike(Arena other) {
+        for (int i = 0; i < Math.min(buffers.size(), other.buffers.size()); i++) {
+            buffers.get(i).reserve(other.buffers.get(i).array().length);
+        }
+    }
+
     /** Empties every column and keeps its memory. */
     public void clear() {
         buffers.forEach(bytes -> bytes.truncate(0));

@@ -51,6 +51,12 @@ final class Bytes {
         return start;
     }
 
+    void reserve(int capacity) {
+        if (array.length < capacity) {
+            array = Arrays.copyOf(array, capacity);
+        }
+    }
+
     private void grow(long needed) {
         checkState(
                 needed <= MAX_CAPACITY,
@@ -68,6 +74,38 @@ final class Bytes {
         }
         setLong(start, value);
         size = start + width;
+    }
+
+    void appendEvery(long[] values, int from, int stride, int count, int width) {
+        int start = extend((long) count * width);
+        byte[] target = array;
+        for (int i = 0; i < count; i++) {
+            LONGS.set(target, start + i * width, values[from + i * stride]);
+        }
+    }
+
+    /**
+     * Adds {@code count} bytes that begin with {@code head}, notes their end in {@code ends}, and
+     * returns where they start. All reads come before the first write, so that none waits for one.
+     */
+    int extendNotingEnd(int count, long head, Bytes ends) {
+        byte[] target = array;
+        byte[] endsTarget = ends.array;
+        int start = size;
+        int endsStart = ends.size;
+        if (target.length - start < count + SLACK
+                || endsTarget.length - endsStart < Integer.BYTES + SLACK) {
+            extend(count);
+            setLong(start, head);
+            ends.append(size, Integer.BYTES);
+            return start;
+        }
+        arena.take(count + Integer.BYTES);
+        size = start + count;
+        ends.size = endsStart + Integer.BYTES;
+        LONGS.set(target, start, head);
+        INTS.set(endsTarget, endsStart, start + count);
+        return start;
     }
 
     void append(byte[] source, int offset, int length) {
@@ -93,19 +131,6 @@ final class Bytes {
 
     int getInt(int offset) {
         return (int) INTS.get(array, offset);
-    }
-
-    /** Whether no byte from this offset to the end has its top bit set. */
-    boolean isAscii(int from) {
-        long seen = 0;
-        int at = from;
-        for (; size - at > Long.BYTES; at += Long.BYTES) {
-            seen |= getLong(at);
-        }
-        if (at < size) {
-            seen |= getLong(at) << (64 - 8 * (size - at));
-        }
-        return (seen & 0x8080808080808080L) == 0;
     }
 
     long hash(int from, int to) {

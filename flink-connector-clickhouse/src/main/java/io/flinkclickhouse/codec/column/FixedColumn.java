@@ -68,6 +68,19 @@ public final class FixedColumn extends ScalarColumn {
         }
     }
 
+    /**
+     * Appends {@code count} values that lie {@code stride} apart, as {@link #append(long)} does.
+     */
+    public void appendEvery(long[] values, int from, int stride, int count) {
+        if (width <= Long.BYTES) {
+            data.appendEvery(values, from, stride, count, width);
+        } else {
+            for (int i = 0; i < count; i++) {
+                append(values[from + i * stride]);
+            }
+        }
+    }
+
     /** Appends a 128-bit value, cut or sign-extended to the column's width. */
     public void append(long low, long high) {
         int start = data.extend(width);

@@ -22,6 +22,11 @@ public final class NullableColumn extends ColumnData {
         return values;
     }
 
+    /** For a caller that fills {@link #values()} alike: 1 for NULL, else 0. */
+    public FixedColumn flags() {
+        return nulls;
+    }
+
     /** Starts a row whose value the caller then appends to {@link #values()}. */
     public void appendPresent() {
         nulls.data.append(0, 1);

@@ -13,6 +13,7 @@ public final class StringColumn extends ScalarColumn {
 
     private final Bytes ends;
     private final boolean json;
+    private final char[] chars = new char[128];
 
     public StringColumn(ClickHouseType type, Arena arena) {
         super(type, arena);
@@ -22,34 +23,43 @@ public final class StringColumn extends ScalarColumn {
 
     /** Appends a string whose bytes the caller puts into {@link #array()} at the result. */
     public int reserve(int length) {
-        int start;
         if (length < 0x80) {
-            start = data.extend(length + 1L);
-            array()[start++] = (byte) length;
-        } else {
-            start = data.extend((long) length + NativeOutput.varIntSize(length));
-            start = NativeOutput.putVarInt(array(), start, length);
+            return data.extendNotingEnd(length + 1, length, ends) + 1;
         }
+        int start = data.extend((long) length + NativeOutput.varIntSize(length));
+        start = NativeOutput.putVarInt(array(), start, length);
         ends.append(data.size(), Integer.BYTES);
         return start;
     }
 
     /** Appends the string in the low {@code length} bytes of a long; at most seven. */
     public void appendShort(long bytes, int length) {
-        data.append((bytes << Byte.SIZE) | length, length + 1);
-        ends.append(data.size(), Integer.BYTES);
+        data.extendNotingEnd(length + 1, (bytes << Byte.SIZE) | length, ends);
     }
 
-    /** Appends text that has no character above U+00FF, unless it is not ASCII either. */
+    /** Appends the text if it is ASCII. */
     @SuppressWarnings("deprecation") // This getBytes is right for ASCII, and makes no array.
-    public boolean tryAppendAscii(String latin1) {
-        int start = reserve(latin1.length());
-        latin1.getBytes(0, latin1.length(), array(), start);
-        if (data.isAscii(start)) {
-            return true;
+    public boolean tryAppendAscii(String text) {
+        if (!isAscii(text)) {
+            return false;
         }
-        truncate(rows() - 1);
-        return false;
+        int start = reserve(text.length());
+        text.getBytes(0, text.length(), array(), start);
+        return true;
+    }
+
+    /** Not with charAt, which is several times slower in a JVM that has seen any other text. */
+    private boolean isAscii(String text) {
+        char[] part = chars;
+        int seen = 0;
+        for (int from = 0; from < text.length() && seen < 0x80; from += part.length) {
+            int count = Math.min(part.length, text.length() - from);
+            text.getChars(from, from + count, part, 0);
+            for (int i = 0; i < count; i++) {
+                seen |= part[i];
+            }
+        }
+        return seen < 0x80;
     }
 
     public void append(byte[] value) {

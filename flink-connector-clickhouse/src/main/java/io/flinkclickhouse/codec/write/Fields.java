@@ -54,8 +54,13 @@ public final class Fields {
 
     private int nanoOfMillisecond;
 
+    /** Whether the row would be read straight from its bytes. */
+    public static boolean isBinary(RowData row) {
+        return row instanceof BinarySection && isReadable((BinarySection) row);
+    }
+
     public void pointTo(RowData value) {
-        if (value instanceof BinarySection && isReadable((BinarySection) value)) {
+        if (isBinary(value)) {
             BinarySection binary = (BinarySection) value;
             pointToRow(bytes(binary), onHeap(binary) ? binary.getOffset() : 0, value.getArity());
         } else {
@@ -166,6 +171,12 @@ public final class Fields {
     /** The bits of a value of fixed width, sign-extended. Only where {@link #isBinary()}. */
     long getBits(int i, int width) {
         return read(requireNonNull(memory), slots + i * Math.max(width, minSlotBytes), width);
+    }
+
+    /** The same for a field of a row, which has eight bytes to itself. */
+    long getRowBits(int i, int width) {
+        int unused = Long.SIZE - 8 * width;
+        return slot(requireNonNull(memory), i) << unused >> unused;
     }
 
     boolean getBoolean(int i) {

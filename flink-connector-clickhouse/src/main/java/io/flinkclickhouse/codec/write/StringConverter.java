@@ -1,6 +1,7 @@
 package io.flinkclickhouse.codec.write;
 
 import io.flinkclickhouse.codec.column.StringColumn;
+import org.apache.flink.table.data.StringData;
 
 /** Text or bytes into String. */
 final class StringConverter extends Converter {
@@ -11,6 +12,14 @@ final class StringConverter extends Converter {
     StringConverter(StringColumn column, boolean text) {
         this.column = column;
         this.text = text;
+    }
+
+    boolean takesText() {
+        return text;
+    }
+
+    void write(StringData value) {
+        Utf8Text.append(value, column);
     }
 
     @Override

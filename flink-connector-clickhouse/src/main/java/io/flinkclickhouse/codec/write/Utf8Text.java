@@ -25,6 +25,9 @@ final class Utf8Text {
             return;
         }
         if (text != null) {
+            if (out.tryAppendAscii(text)) {
+                return;
+            }
             // If Flink made the bytes from this text, it has put '?' for any lone surrogate.
             checkSurrogates(text);
         }
@@ -35,26 +38,14 @@ final class Utf8Text {
     }
 
     static void append(String text, StringColumn out) {
-        if (!isLatin1(text) || !out.tryAppendAscii(text)) {
+        if (!out.tryAppendAscii(text)) {
             int start = out.reserve(encodedLength(text));
             encode(text, out.array(), start);
         }
     }
 
     static void checkSurrogates(String text) {
-        if (!isLatin1(text)) {
-            encodedLength(text);
-        }
-    }
-
-    /** Nearly free: the JIT drops the loop for a string that the JVM keeps as single bytes. */
-    private static boolean isLatin1(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) > 0xFF) {
-                return false;
-            }
-        }
-        return true;
+        encodedLength(text);
     }
 
     private static int encodedLength(String text) {
