@@ -117,6 +117,27 @@ class BatchingTest {
     }
 
     @Test
+    void aSlowStreamMakesAtMostOnePartPerInterval() throws Exception {
+        String times = "SELECT DISTINCT time FROM $db.t ORDER BY time";
+        write(untimed());
+        JobClient job = start(sink(db).setFlushInterval(Duration.ofMillis(300)));
+
+        Flink.eventually()
+                .until(
+                        () -> {
+                            feed.add(Row.of(1, "v"));
+                            return db.rows(times).size() >= 4;
+                        });
+        Flink.cancel(job);
+
+        List<Long> closed = db.rows(times).stream().map(Long::valueOf).toList();
+        assertThat(
+                        IntStream.range(1, closed.size())
+                                .mapToObj(i -> closed.get(i) - closed.get(i - 1)))
+                .allSatisfy(gap -> assertThat(gap).isGreaterThanOrEqualTo(300));
+    }
+
+    @Test
     void aStalledServerHoldsTheSourceBack() throws Exception {
         write(untimed());
         try (FaultProxy proxy = FaultProxy.start(db.server().host(), db.server().httpPort())) {

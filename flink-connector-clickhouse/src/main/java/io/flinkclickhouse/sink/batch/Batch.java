@@ -90,6 +90,10 @@ public final class Batch {
         return encoder.capacity();
     }
 
+    void reserveLike(Batch other) {
+        encoder.reserveLike(other.encoder);
+    }
+
     boolean endsWithUpdateBefore() {
         return changes() > 0 && kinds[changes() - 1] == RowKind.UPDATE_BEFORE.toByteValue();
     }

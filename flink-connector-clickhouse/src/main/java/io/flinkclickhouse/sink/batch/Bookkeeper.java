@@ -13,9 +13,12 @@ import org.apache.flink.types.RowKind;
  * task thread spends nothing on them.
  */
 final class Bookkeeper {
+    private static final int CHUNK_ROWS = 512;
+
     private final Map<BookkeepingColumn, TableColumn> columns;
     private final Map<BookkeepingColumn, IntegerColumn> buffers =
             new EnumMap<>(BookkeepingColumn.class);
+    private final long[] chunk = new long[CHUNK_ROWS];
     private final int bytesPerRow;
 
     Bookkeeper(Map<BookkeepingColumn, TableColumn> columns) {
@@ -40,12 +43,20 @@ final class Bookkeeper {
                     buffers.computeIfAbsent(
                             column.getKey(), role -> new IntegerColumn(column.getValue().type()));
             buffer.clear();
-            for (int row = 0, count = block.rows(); row < count; row++) {
-                buffer.append(value(column.getKey(), stamp, row, rows.kinds()[row]));
+            for (int from = 0; from < block.rows(); from += chunk.length) {
+                int count = Math.min(chunk.length, block.rows() - from);
+                fillChunk(column.getKey(), stamp, rows.kinds(), from, count);
+                buffer.append(chunk, count);
             }
             block = block.with(column.getValue().name(), buffer.column());
         }
         return new Rows(block, rows.kinds());
+    }
+
+    private void fillChunk(BookkeepingColumn role, Stamp stamp, byte[] kinds, int from, int count) {
+        for (int i = 0; i < count; i++) {
+            chunk[i] = value(role, stamp, from + i, kinds[from + i]);
+        }
     }
 
     private static long value(BookkeepingColumn role, Stamp stamp, int row, byte kind) {

@@ -7,6 +7,7 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Finds each key's last row, in linear time, with a hash table that is kept between batches. */
 final class Coalescer {
     private static final int FIRST_CAPACITY = 1 << 12;
+    private static final int LOOK_AHEAD_ROWS = 128;
     private static final long MIX = 0x9E3779B97F4A7C15L;
 
     /** Keeps keys that happen to collide from colliding in every batch. */
@@ -15,14 +16,23 @@ final class Coalescer {
     /** A slot holds a hash in its high half and a row plus one in its low half, or zero. */
     private long[] slots = new long[FIRST_CAPACITY];
 
+    private final int[] hashes = new int[LOOK_AHEAD_ROWS];
+
+    @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the reads.
+    private long lookedAt;
+
     /** Puts those rows at the start of {@code kept}, in their order, and returns how many. */
     int lastOfEachKey(Column[] key, int rows, int[] kept) {
         int first = rows;
-        for (int row = rows - 1; row >= 0; row--) {
-            if (add(key, row)) {
-                kept[--first] = row;
-                if (2 * (rows - first) > slots.length) {
-                    grow();
+        for (int end = rows; end > 0; end -= hashes.length) {
+            int start = Math.max(0, end - hashes.length);
+            lookAhead(key, start, end);
+            for (int row = end - 1; row >= start; row--) {
+                if (add(key, row, hashes[row - start])) {
+                    kept[--first] = row;
+                    if (2 * (rows - first) > slots.length) {
+                        grow();
+                    }
                 }
             }
         }
@@ -32,13 +42,27 @@ final class Coalescer {
         return count;
     }
 
-    private boolean add(Column[] key, int row) {
-        long mixed = seed;
-        for (Column column : key) {
-            mixed = (mixed ^ column.hash(row)) * MIX;
-            mixed ^= mixed >>> 32;
+    /**
+     * Hashes some rows and reads their slots. A large table is not in the processor's cache, and
+     * these reads wait for memory together, where those of {@link #add} would wait in turn.
+     */
+    private void lookAhead(Column[] key, int start, int end) {
+        for (int row = start; row < end; row++) {
+            long mixed = seed;
+            for (Column column : key) {
+                mixed = (mixed ^ column.hash(row)) * MIX;
+                mixed ^= mixed >>> 32;
+            }
+            hashes[row - start] = (int) ((mixed * MIX) >>> 32);
         }
-        int hash = (int) ((mixed * MIX) >>> 32);
+        long seen = 0;
+        for (int i = 0; i < end - start; i++) {
+            seen |= slots[hashes[i] & (slots.length - 1)];
+        }
+        lookedAt = seen;
+    }
+
+    private boolean add(Column[] key, int row, int hash) {
         int mask = slots.length - 1;
         int at = hash & mask;
         for (long slot = slots[at]; slot != 0; slot = slots[at]) {

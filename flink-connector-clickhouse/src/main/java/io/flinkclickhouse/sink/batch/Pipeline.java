@@ -12,6 +12,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +36,7 @@ public final class Pipeline {
     private final int slots;
     private final BlockingQueue<Future<Batch>> finished = new LinkedBlockingQueue<>();
     private final Deque<Batch> spare = new ArrayDeque<>();
+    private @Nullable Batch newest;
     private int inFlight;
     private long peakBytes;
     private long previousPeakBytes;
@@ -53,7 +55,15 @@ public final class Pipeline {
     }
 
     Batch emptyBatch() {
-        return spare.isEmpty() ? newBatch.get() : spare.pop();
+        if (!spare.isEmpty()) {
+            return spare.pop();
+        }
+        Batch batch = newBatch.get();
+        // Growing step by step would copy every byte twice, and leave that much garbage.
+        if (newest != null && !isOversized(newest)) {
+            batch.reserveLike(newest);
+        }
+        return batch;
     }
 
     void awaitSlot() throws IOException, InterruptedException {
@@ -69,6 +79,9 @@ public final class Pipeline {
         while (inFlight > limit || !finished.isEmpty()) {
             Batch batch = collect(finished.take());
             inFlight--;
+            if (batch == newest) {
+                newest = null;
+            }
             batch.clear();
             if (!isOversized(batch)) {
                 spare.push(batch);
@@ -91,6 +104,7 @@ public final class Pipeline {
     /** Sends {@code batch} on its way; a slot must be free. */
     void submit(Batch batch, Stamp stamp) {
         inFlight++;
+        newest = batch;
         peakBytes = Math.max(peakBytes, batch.bytes());
         senders.execute(
                 new FutureTask<>(
