@@ -1,9 +1,10 @@
 -- A changelog of orders, as Debezium writes it: inserts, updates and deletes.
 CREATE TABLE orders (
-  id       BIGINT NOT NULL,
+  id       BIGINT,
   customer STRING,
   status   STRING,
-  amount   DECIMAL(10, 2)
+  amount   DECIMAL(10, 2),
+  PRIMARY KEY (id) NOT ENFORCED
 ) WITH (
   'connector' = 'filesystem',
   'path' = '${SCRIPT_DIR}/orders.json',
@@ -36,9 +37,6 @@ CREATE TABLE orders_snapshot (
   'database-name' = 'flink_quickstart',
   'sink.init-mode' = 'replace'
 );
-
--- The file states no key, so Flink 2.3 would ask for an ON CONFLICT clause. The changes are in order.
-SET 'table.exec.sink.upsert-materialize' = 'NONE';
 
 EXECUTE STATEMENT SET BEGIN
   INSERT INTO orders_history SELECT * FROM orders;

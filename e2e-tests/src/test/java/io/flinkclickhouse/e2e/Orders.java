@@ -10,6 +10,7 @@ final class Orders {
     static final Path CHANGELOG = DIRECTORY.resolve("orders.json");
     static final String COLUMNS =
             "id BIGINT NOT NULL, customer STRING, status STRING, amount DECIMAL(10, 2)";
+    static final String KEYED = COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED";
 
     static final List<String> HISTORY =
             List.of(

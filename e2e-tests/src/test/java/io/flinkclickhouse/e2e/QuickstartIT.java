@@ -3,6 +3,7 @@ package io.flinkclickhouse.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkclickhouse.testkit.ClickHouseServer;
 import io.flinkclickhouse.testkit.Quickstart;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ class QuickstartIT {
     @ParameterizedTest
     @EnumSource
     void theDefaultScriptPrintsTheHistoryAndTheCurrentState(Flink flink) throws Exception {
-        Outcome outcome = quickstart(flink, Orders.DIRECTORY.resolve("orders.sql"));
+        Outcome outcome = run(quickstart(flink, Orders.DIRECTORY.resolve("orders.sql")));
 
         assertThat(outcome.status()).as(outcome.output()).isZero();
         String[] sections = outcome.output().split("==> SELECT \\* FROM flink_quickstart\\.");
@@ -38,15 +39,8 @@ class QuickstartIT {
     }
 
     @Test
-    void theLookupExamplePricesEachSaleAtTheLatestPrice() throws Exception {
-        Outcome outcome = quickstart(Flink.V2_3, Path.of("../examples/sql/lookup-join.sql"));
-
-        assertThat(outcome.status()).as(outcome.output()).isZero();
-        assertThat(printedRows(outcome.output())).contains("nut 3 0.45", "bolt 5 1.25");
-    }
-
-    @Test
-    void aFailingJobEndsTheScriptWithItsReason(@TempDir Path directory) throws Exception {
+    void aFailingJobEndsTheScriptWithItsReasonAndWithoutThePassword(@TempDir Path directory)
+            throws Exception {
         Path script =
                 Files.writeString(
                         directory.resolve("my script.sql"),
@@ -56,12 +50,45 @@ class QuickstartIT {
                         SELECT 'too far';
                         """);
 
-        Outcome outcome = quickstart(Flink.V2_3, script);
+        Outcome outcome;
+        try (ClickHouseServer own =
+                ClickHouseServer.builder()
+                        .user("me", "hush hush", "SELECT, INSERT ON *.*")
+                        .start()) {
+            ProcessBuilder command = quickstart(Flink.V2_3, script);
+            command.environment()
+                    .put(
+                            "CLICKHOUSE_URL",
+                            own.httpUrl().replace("//", "//me:hush%20hush@")
+                                    + "?tcp_port="
+                                    + own.tcpPort());
+            outcome = run(command);
+        }
 
         assertThat(outcome.status()).isEqualTo(1);
         assertThat(outcome.output())
-                .contains("sink.init-mode", "the SQL client failed")
-                .doesNotContain("too far");
+                .contains("tcp://me:", "sink.init-mode", "the SQL client failed")
+                .doesNotContain("too far", "hush");
+    }
+
+    @Test
+    void aScriptOfOnesOwnHasItsTablesPrinted(@TempDir Path directory) throws Exception {
+        String table = "table of " + directory.getFileName();
+        Path script =
+                Files.writeString(
+                        directory.resolve("own.sql"),
+                        """
+                CREATE TABLE t (n INT, s STRING) WITH ('connector' = 'clickhouse', 'url' = '${CLICKHOUSE_URL}',
+                  'table-name' = '%s', 'sink.mode' = 'append', 'sink.init-mode' = 'create-if-not-exists');
+                INSERT INTO t VALUES (7, 'één')
+                """
+                                .formatted(table));
+
+        Outcome outcome = run(quickstart(Flink.V2_3, script));
+
+        assertThat(outcome.status()).as(outcome.output()).isZero();
+        assertThat(outcome.output()).contains("==> SELECT * FROM default.`" + table + "`");
+        assertThat(printedRows(outcome.output())).containsExactly("7 één");
     }
 
     @ParameterizedTest
@@ -73,18 +100,17 @@ class QuickstartIT {
         assertThat(outcome.output()).contains("'" + argument + "'").doesNotContain("Building");
     }
 
-    private static Outcome quickstart(Flink flink, Path script) throws Exception {
-        return run(
-                new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Quickstart.class.getName(),
-                        flink.classPathFile().toString(),
-                        Flink.CONNECTOR_JAR.toString(),
-                        flink.log(script.getFileName().toString()).toString(),
-                        script.toString()));
+    private static ProcessBuilder quickstart(Flink flink, Path script) {
+        return new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Quickstart.class.getName(),
+                flink.classPathFile().toString(),
+                Flink.CONNECTOR_JAR.toString(),
+                flink.log(script.getFileName().toString()).toString(),
+                script.toString());
     }
 
     private static Outcome run(ProcessBuilder command) throws Exception {

@@ -64,11 +64,10 @@ class UpgradeIT {
     }
 
     private String compile(Path input, Path plan) {
-        String keyed = Orders.COLUMNS + ", PRIMARY KEY (id) NOT ENFORCED";
         return tables.create("history", Orders.COLUMNS, server.httpUrl())
                 + tables.create("history_once", Orders.COLUMNS, server.httpUrl(), EXACTLY_ONCE)
-                + tables.create("snapshot", keyed, server.httpUrl())
-                + tables.create("snapshot_once", keyed, server.httpUrl(), EXACTLY_ONCE)
+                + tables.create("snapshot", Orders.KEYED, server.httpUrl())
+                + tables.create("snapshot_once", Orders.KEYED, server.httpUrl(), EXACTLY_ONCE)
                 + """
                 CREATE TABLE orders (%s) WITH (
                   'connector' = 'filesystem', 'path' = '%s', 'format' = 'debezium-json', 'source.monitor-interval' = '1 s');
@@ -79,7 +78,7 @@ class UpgradeIT {
                   INSERT INTO snapshot_once SELECT * FROM orders;
                 END;
                 """
-                        .formatted(Orders.COLUMNS, input, plan);
+                        .formatted(Orders.KEYED, input, plan);
     }
 
     /** Runs the plan until the history has so many rows, and stops it with a savepoint. */

@@ -22,6 +22,11 @@ import java.util.List;
  */
 public final class Quickstart {
     private static final int ROWS_SHOWN = 50;
+    // A replaced table has a new uuid. The connector's own bookkeeping is left out.
+    private static final String TABLES =
+            "SELECT uuid, database, name, engine FROM system.tables"
+                    + " WHERE database != 'system' AND endsWith(engine, 'MergeTree')"
+                    + " AND name NOT IN ('flink_catalog', 'flink_commits') ORDER BY database, name";
     private static final int SIGINT = 2;
     private static final Pointer SIG_IGN = Pointer.createConstant(1);
     private static final PrintStream OUT =
@@ -100,7 +105,7 @@ public final class Quickstart {
                         .replace(
                                 "${SCRIPT_DIR}",
                                 String.valueOf(script.getParent()).replace("'", "''"));
-        List<String> before = server.lines("SELECT uuid FROM system.tables WHERE notEmpty(uuid)");
+        List<List<String>> before = server.query(TABLES);
         OUT.println("==> Running " + script + " in Flink's SQL client");
         // The client echoes each statement.
         if (!client.run(
@@ -116,11 +121,9 @@ public final class Quickstart {
         return true;
     }
 
-    private void showTablesOtherThan(List<String> uuids) {
-        String tables =
-                "SELECT uuid, database, name, engine FROM system.tables WHERE notEmpty(uuid) AND database != 'system' AND endsWith(engine, 'MergeTree') ORDER BY database, name";
-        for (List<String> table : server.query(tables)) {
-            if (!uuids.contains(table.get(0))) {
+    private void showTablesOtherThan(List<List<String>> before) {
+        for (List<String> table : server.query(TABLES)) {
+            if (!before.contains(table)) {
                 String select =
                         "SELECT * FROM "
                                 + quote(table.get(1))
