@@ -8,6 +8,7 @@ import io.flinkclickhouse.testkit.Quickstart;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,6 +37,14 @@ class QuickstartIT {
         assertThat(printedRows(sections[2]))
                 .map(row -> row.replaceFirst(" \\d{19} 0$", ""))
                 .containsExactlyInAnyOrderElementsOf(Orders.SNAPSHOT);
+    }
+
+    @Test
+    void theLookupExamplePricesEachSaleAtTheLatestPrice() throws Exception {
+        Outcome outcome = run(quickstart(Flink.V2_3, Path.of("../examples/sql/lookup-join.sql")));
+
+        assertThat(outcome.status()).as(outcome.output()).isZero();
+        assertThat(printedRows(outcome.output())).contains("nut 3 0.45", "bolt 5 1.25");
     }
 
     @Test
@@ -72,6 +81,7 @@ class QuickstartIT {
     }
 
     @Test
+    @Tag("long")
     void aScriptOfOnesOwnHasItsTablesPrinted(@TempDir Path directory) throws Exception {
         String table = "table of " + directory.getFileName();
         Path script =

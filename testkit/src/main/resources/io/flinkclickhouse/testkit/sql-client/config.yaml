@@ -17,4 +17,3 @@ taskmanager.bind-host: 127.0.0.1
 # A busy machine is no reason to fail.
 pekko.ask.timeout: 2 min
 heartbeat.timeout: 5 min
-rest.port: 46095
