@@ -39,7 +39,7 @@
     <slf4j.version>1.7.36</slf4j.version>
 
     <!-- Tests tagged "long" run with -Plong. -->
-    <test.excludedGroups>long</test.excludedGroups>
+    <test.excludedGroups>long,replicated</test.excludedGroups>
     <!-- The tests are short, so the optimizing compiler costs more than it saves. The zone, locale
          and charset are hostile on purpose: no result may depend on them. -->
     <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC
@@ -234,7 +234,15 @@
     <profile>
       <id>long</id>
       <properties>
-        <test.excludedGroups>none</test.excludedGroups>
+        <test.excludedGroups>replicated</test.excludedGroups>
+      </properties>
+    </profile>
+
+    <!-- Adds the tests of replicated tables, which need Docker. -->
+    <profile>
+      <id>replicated</id>
+      <properties>
+        <test.excludedGroups>long</test.excludedGroups>
       </properties>
     </profile>
   </profiles>

@@ -49,7 +49,9 @@ public final class Ddl {
                         .withSetting("enable_time_time64_type", "1")
                         // A profile must not change the columns that were asked for.
                         .withSetting("flatten_nested", "0")
-                        .withSetting("data_type_default_nullable", "0");
+                        .withSetting("data_type_default_nullable", "0")
+                        // A replica that is down catches up by itself, and must not stop the job.
+                        .withSetting("distributed_ddl_output_mode", "none_only_active");
         hosts.onAny(
                 transport -> {
                     transport.execute(statement);

@@ -25,7 +25,7 @@ public final class Deduplication {
         return Math.max(SMALLEST_CREATED_WINDOW, blocksInFlight * PARTITIONS);
     }
 
-    static String windowSetting(Engine engine) {
+    public static String windowSetting(Engine engine) {
         return (engine.isReplicated() ? "" : "non_") + "replicated_deduplication_window";
     }
 

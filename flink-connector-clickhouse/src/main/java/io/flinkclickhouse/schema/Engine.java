@@ -40,6 +40,21 @@ public final class Engine {
                 && (name().startsWith("Replicated") || name().startsWith("Shared"));
     }
 
+    /**
+     * Returns whether this is an engine of ClickHouse Cloud, whose replicas share their storage.
+     */
+    public boolean isShared() {
+        return isReplicated() && name().startsWith("Shared");
+    }
+
+    /** Returns a replicated table's path in Keeper, with its macros, if the engine names one. */
+    public Optional<String> replicationPath() {
+        return arguments().stream()
+                .findFirst()
+                .filter(first -> isReplicated() && first.toString().startsWith("'"))
+                .map(Expression::value);
+    }
+
     public boolean isReplacing() {
         return name().endsWith("Replacing" + MERGE_TREE);
     }

@@ -3,10 +3,14 @@ package io.flinkclickhouse.schema;
 import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.sql.TableName;
 import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.Statement;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
 import org.apache.flink.annotation.Internal;
 
 /** Reads table definitions from the system tables. */
@@ -16,7 +20,7 @@ public final class Tables {
 
     /** Returns the table, unless it is missing or the user has no grant on it. */
     public static Optional<TableDefinition> find(Hosts hosts, TableName name) throws IOException {
-        return read(hosts, name, "system.tables", "system.columns");
+        return read(hosts, name, "").values().stream().findFirst();
     }
 
     /**
@@ -34,53 +38,85 @@ public final class Tables {
             return here;
         }
         // This server only forwards.
-        String cluster = "cluster(" + Sql.literal(distribution.cluster());
-        return read(
-                hosts,
-                distribution.localTable(),
-                cluster + ", system.tables)",
-                cluster + ", system.columns)");
+        return read(hosts, distribution.localTable(), distribution.cluster()).values().stream()
+                .findFirst();
     }
 
-    private static Optional<TableDefinition> read(
-            Hosts hosts, TableName name, String tables, String columns) throws IOException {
-        String inDatabase = " WHERE database = " + Sql.literal(name.database());
-        List<List<String>> found =
-                hosts.queryText(
-                        "SELECT toString(uuid), if(engine_full = '', engine, engine_full),"
-                                + " sorting_key, partition_key, comment,"
-                                + " toString(position(create_table_query, ' CONSTRAINT ')) FROM "
-                                + tables
-                                + inDatabase
-                                + " AND name = "
-                                + Sql.literal(name.table())
-                                + " LIMIT 1");
-        if (found.isEmpty()) {
-            return Optional.empty();
+    /**
+     * Returns what each server of a cluster that is up has of the table. It needs the REMOTE grant.
+     */
+    public static Map<String, Optional<TableDefinition>> findOnCluster(
+            Hosts hosts, String cluster, TableName name) throws IOException {
+        Map<String, Optional<TableDefinition>> servers = new TreeMap<>();
+        List<List<String>> before = select(hosts, cluster, "", "one", "");
+        Map<String, TableDefinition> found = read(hosts, name, cluster);
+        // A server that went down meanwhile must not pass for one that lacks the table.
+        for (List<String> server : select(hosts, cluster, "", "one", "")) {
+            if (before.contains(server)) {
+                servers.put(server.get(0), Optional.ofNullable(found.get(server.get(0))));
+            }
         }
-        List<TableColumn> tableColumns =
-                hosts
-                        .queryText(
-                                "SELECT name, type, default_kind, comment FROM "
-                                        + columns
-                                        + inDatabase
-                                        + " AND table = "
-                                        + Sql.literal(name.table())
-                                        + " ORDER BY position LIMIT 1 BY name")
-                        .stream()
-                        .map(row -> new TableColumn(row.get(0), row.get(1), row.get(2), row.get(3)))
-                        .collect(Collectors.toList());
-        List<String> row = found.get(0);
-        return Optional.of(
-                new TableDefinition(
-                        name,
-                        row.get(0),
-                        new Engine(row.get(1)),
-                        tableColumns,
-                        row.get(2),
-                        row.get(3),
-                        row.get(4),
-                        !row.get(5).equals("0")));
+        return servers;
+    }
+
+    /** Returns the table by server: the one that is asked, or those of {@code cluster}. */
+    private static Map<String, TableDefinition> read(Hosts hosts, TableName name, String cluster)
+            throws IOException {
+        String inDatabase = " WHERE database = " + Sql.literal(name.database());
+        String table = Sql.literal(name.table());
+        List<List<String>> found =
+                select(
+                        hosts,
+                        cluster,
+                        ", toString(uuid), if(engine_full = '', engine, engine_full), sorting_key, partition_key, comment,"
+                                + " toString(position(create_table_query, ' CONSTRAINT '))",
+                        "tables",
+                        inDatabase + " AND name = " + table);
+        Map<String, TableDefinition> tables = new TreeMap<>();
+        if (found.isEmpty()) {
+            return tables;
+        }
+        Map<String, List<TableColumn>> columns = new HashMap<>();
+        for (List<String> row :
+                select(
+                        hosts,
+                        cluster,
+                        ", name, type, default_kind, comment",
+                        "columns",
+                        inDatabase + " AND table = " + table + " ORDER BY position")) {
+            columns.computeIfAbsent(row.get(0), server -> new ArrayList<>())
+                    .add(new TableColumn(row.get(1), row.get(2), row.get(3), row.get(4)));
+        }
+        for (List<String> row : found) {
+            tables.put(
+                    row.get(0),
+                    new TableDefinition(
+                            name,
+                            row.get(1),
+                            new Engine(row.get(2)),
+                            columns.getOrDefault(row.get(0), List.of()),
+                            row.get(3),
+                            row.get(4),
+                            row.get(5),
+                            !row.get(6).equals("0")));
+        }
+        return tables;
+    }
+
+    /** Selects from a system table. Each row begins with its server's name, in a cluster. */
+    private static List<List<String>> select(
+            Hosts hosts, String cluster, String more, String system, String rest)
+            throws IOException {
+        if (cluster.isEmpty()) {
+            return hosts.queryText("SELECT ''" + more + " FROM system." + system + rest);
+        }
+        Statement query =
+                Statement.of(
+                                String.format(
+                                        "SELECT concat(hostName(), ':', toString(tcpPort()))%s FROM clusterAllReplicas(%s, system.%s)%s",
+                                        more, Sql.literal(cluster), system, rest))
+                        .withSetting("skip_unavailable_shards", "1");
+        return hosts.onAny(server -> server.queryText(query));
     }
 
     /** Returns the engine of a database, unless the database is missing. */

@@ -13,18 +13,18 @@ final class CityHash128 {
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle INTS =
             MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final long K0 = 0xc3a5c85c97cb3127L;
-    private static final long K1 = 0xb492b66fbe98f273L;
-    private static final long K2 = 0x9ae16a3b2f90404fL;
-    private static final long K3 = 0xc949d7c7509e6557L;
+    static final long K0 = 0xc3a5c85c97cb3127L;
+    static final long K1 = 0xb492b66fbe98f273L;
+    static final long K2 = 0x9ae16a3b2f90404fL;
+    static final long K3 = 0xc949d7c7509e6557L;
     private static final long MULTIPLIER = 0x9ddfea08eb382d69L;
 
     private final byte[] data;
     // The result of the last call of mix32.
-    private long first;
-    private long second;
+    long first;
+    long second;
 
-    private CityHash128(byte[] data) {
+    CityHash128(byte[] data) {
         this.data = data;
     }
 
@@ -105,7 +105,7 @@ final class CityHash128 {
         return new long[] {a ^ b, fold(b, a)};
     }
 
-    private long ofUpTo16(int from, int length) {
+    long ofUpTo16(int from, int length) {
         if (length > 8) {
             long last = at(from + length - 8);
             return fold(at(from), Long.rotateRight(last + length, length)) ^ last;
@@ -121,7 +121,7 @@ final class CityHash128 {
         return shift((y * K2) ^ (z * K3)) * K2;
     }
 
-    private void mix32(int p, long seedA, long seedB) {
+    void mix32(int p, long seedA, long seedB) {
         long last = at(p + 24);
         long start = seedA + at(p);
         long sum = start + at(p + 8) + at(p + 16);
@@ -129,7 +129,7 @@ final class CityHash128 {
         second = Long.rotateRight(seedB + start + last, 21) + Long.rotateRight(sum, 44) + start;
     }
 
-    private long at(int index) {
+    long at(int index) {
         return (long) LONGS.get(data, index);
     }
 
@@ -137,12 +137,12 @@ final class CityHash128 {
         return Integer.toUnsignedLong((int) INTS.get(data, index));
     }
 
-    private static long fold(long low, long high) {
+    static long fold(long low, long high) {
         long a = shift((low ^ high) * MULTIPLIER);
         return shift((high ^ a) * MULTIPLIER) * MULTIPLIER;
     }
 
-    private static long shift(long value) {
+    static long shift(long value) {
         return value ^ (value >>> 47);
     }
 }

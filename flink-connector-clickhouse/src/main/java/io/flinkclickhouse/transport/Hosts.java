@@ -1,7 +1,11 @@
 package io.flinkclickhouse.transport;
 
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -20,14 +24,22 @@ public final class Hosts implements AutoCloseable {
     private final RetryPolicy retryPolicy;
     private final Consumer<TransportException> onRetry;
     private final AtomicInteger current;
-    private final CountDownLatch closed = new CountDownLatch(1);
-    private final Map<Endpoint, Transport> transports = new HashMap<>();
+    private final CountDownLatch closed;
+    private final int firstIndex;
+    private final Map<Endpoint, Transport> transports;
 
     /** Work to do with one server. */
     @Internal
     @FunctionalInterface
     public interface Call<T> {
         T run(Transport transport) throws IOException;
+    }
+
+    /** Work of several calls with one server, which is the only one of {@code host}. */
+    @Internal
+    @FunctionalInterface
+    public interface Visit<T> {
+        T run(Hosts host) throws IOException;
     }
 
     /**
@@ -41,6 +53,24 @@ public final class Hosts implements AutoCloseable {
             int firstIndex,
             RetryPolicy retryPolicy,
             Consumer<TransportException> onRetry) {
+        this(
+                settings,
+                endpoints,
+                firstIndex,
+                retryPolicy,
+                onRetry,
+                new CountDownLatch(1),
+                new HashMap<>());
+    }
+
+    private Hosts(
+            ConnectionSettings settings,
+            List<Endpoint> endpoints,
+            int firstIndex,
+            RetryPolicy retryPolicy,
+            Consumer<TransportException> onRetry,
+            CountDownLatch closed,
+            Map<Endpoint, Transport> transports) {
         if (endpoints.isEmpty()) {
             throw new IllegalArgumentException("At least one host is needed.");
         }
@@ -48,7 +78,64 @@ public final class Hosts implements AutoCloseable {
         this.endpoints = List.copyOf(endpoints);
         this.retryPolicy = retryPolicy;
         this.onRetry = onRetry;
+        this.firstIndex = firstIndex;
         this.current = new AtomicInteger(Math.floorMod(firstIndex, endpoints.size()));
+        this.closed = closed;
+        this.transports = transports;
+    }
+
+    /** Returns other hosts, which use these connections and are closed with them. */
+    public Hosts over(Collection<Endpoint> others) {
+        return new Hosts(
+                settings,
+                List.copyOf(others),
+                firstIndex,
+                retryPolicy,
+                onRetry,
+                closed,
+                transports);
+    }
+
+    /** Like {@link #over} for one host, but no call is retried. */
+    public Hosts once(Endpoint endpoint) {
+        return new Hosts(
+                settings,
+                List.of(endpoint),
+                0,
+                new RetryPolicy(0, Duration.ZERO),
+                onRetry,
+                closed,
+                transports);
+    }
+
+    /**
+     * Visits each host in turn, and returns the results of those that are up. It retries until at
+     * least one is, so the visit must be safe to repeat.
+     */
+    public <T> Map<Endpoint, T> onEachUp(Visit<T> visit) throws IOException {
+        if (endpoints.size() == 1) {
+            return Map.of(endpoints.get(0), visit.run(this));
+        }
+        return retryPolicy.call(() -> round(visit), onRetry, closed, 0);
+    }
+
+    private <T> Map<Endpoint, T> round(Visit<T> visit) throws IOException {
+        Map<Endpoint, T> results = new LinkedHashMap<>();
+        List<TransportException> failures = new ArrayList<>();
+        for (Endpoint endpoint : endpoints) {
+            try {
+                results.put(endpoint, visit.run(once(endpoint)));
+            } catch (TransportException failure) {
+                if (failure.kind() == FailureKind.PERMANENT) {
+                    throw failure;
+                }
+                failures.add(failure);
+            }
+        }
+        if (results.isEmpty()) {
+            throw failures.get(0);
+        }
+        return results;
     }
 
     /** Runs a call that is safe to repeat on any host. */
@@ -84,18 +171,22 @@ public final class Hosts implements AutoCloseable {
 
     /** Aborts the calls in progress, also those that are waiting to retry. */
     @Override
-    public synchronized void close() {
-        closed.countDown();
-        transports.values().forEach(Transport::close);
+    public void close() {
+        synchronized (transports) {
+            closed.countDown();
+            transports.values().forEach(Transport::close);
+        }
     }
 
-    private synchronized Transport transport(Endpoint endpoint) {
-        Transport transport =
-                transports.computeIfAbsent(endpoint, key -> Transport.open(settings, key));
-        if (closed.getCount() == 0) {
-            transport.close();
+    private Transport transport(Endpoint endpoint) {
+        synchronized (transports) {
+            Transport transport =
+                    transports.computeIfAbsent(endpoint, key -> Transport.open(settings, key));
+            if (closed.getCount() == 0) {
+                transport.close();
+            }
+            return transport;
         }
-        return transport;
     }
 
     /** The attempts of one call, going round the hosts. */

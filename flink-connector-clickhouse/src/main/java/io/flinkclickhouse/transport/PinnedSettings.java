@@ -18,6 +18,10 @@ final class PinnedSettings {
                     Map.entry("deduplicate_insert", "enable"),
                     Map.entry("deduplicate_blocks_in_dependent_materialized_views", "1"),
                     Map.entry("distributed_foreground_insert", "1"),
+                    // Else the rows of an absent shard are dropped, and the insert succeeds.
+                    Map.entry("skip_unavailable_shards", "0"),
+                    Map.entry("insert_shard_id", "0"),
+                    Map.entry("insert_distributed_one_random_shard", "0"),
                     Map.entry("materialized_views_ignore_errors", "0"),
                     Map.entry("replace_running_query", "0"),
                     Map.entry("use_strict_insert_block_limits", "0"),

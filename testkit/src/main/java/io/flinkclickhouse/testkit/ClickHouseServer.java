@@ -36,6 +36,10 @@ public final class ClickHouseServer implements AutoCloseable {
         return sharedServer;
     }
 
+    static ClickHouseServer of(Backend backend) {
+        return new ClickHouseServer(backend, false);
+    }
+
     /** An instance of one's own, always of the embedded build. */
     public static Builder builder() {
         return new Builder();

@@ -5,6 +5,7 @@ import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports.Binding;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
@@ -19,6 +20,11 @@ final class DockerBackend implements Backend {
     private final Address address;
 
     DockerBackend() {
+        this(container -> {});
+    }
+
+    DockerBackend(Consumer<GenericContainer<?>> setup) {
+        setup.accept(container);
         // Leaves the default user without a password, as the embedded build has it.
         container.addEnv("CLICKHOUSE_SKIP_USER_SETUP", "1");
         container.addExposedPorts(HTTP_PORT, TCP_PORT);

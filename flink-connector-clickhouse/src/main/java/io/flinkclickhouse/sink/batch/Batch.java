@@ -1,15 +1,12 @@
 package io.flinkclickhouse.sink.batch;
 
-import io.flinkclickhouse.codec.Block;
 import io.flinkclickhouse.codec.RowEncoder;
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.send.DeadLetters;
-import io.flinkclickhouse.sink.send.Destination;
 import io.flinkclickhouse.sink.send.Route;
 import io.flinkclickhouse.sink.send.SealedBlock;
 import io.flinkclickhouse.sink.startup.Target;
-import io.flinkclickhouse.transport.Payload;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -32,6 +29,7 @@ public final class Batch {
     private final RowEncoder encoder;
     private final Bookkeeper bookkeeper;
     private final Arranger arranger;
+    private final Router router;
     private byte[] kinds = new byte[FIRST_CAPACITY];
     private @Nullable DeadLetters deadLetters;
 
@@ -44,6 +42,7 @@ public final class Batch {
                         settings.table().toString(), target.bindings(), target.server().zone());
         this.bookkeeper = new Bookkeeper(target.bookkeeping());
         this.arranger = new Arranger(settings, target);
+        this.router = new Router(settings, target);
     }
 
     /**
@@ -112,23 +111,13 @@ public final class Batch {
         if (changes() > 0) {
             Rows rows =
                     arranger.arrange(bookkeeper.complete(new Rows(encoder.block(), kinds), stamp));
-            Block block = rows.block();
-            Destination destination =
-                    new Destination(
-                            settings.table(),
-                            target.table().typeNames(block.names()),
-                            Route.toUrl(target.sharesTokens()),
-                            target.usesServerDefaults());
-            blocks.add(
-                    new SealedBlock(
-                            stamp.token(),
-                            destination,
-                            Payload.plain(block.toNative()),
-                            block.rows(),
-                            rows.kinds()));
+            blocks.addAll(router.blocks(rows, stamp.token()));
         }
         if (deadLetters != null) {
-            blocks.add(deadLetters.seal(stamp.token() + "/bad"));
+            blocks.add(
+                    deadLetters.seal(
+                            stamp.token() + "/bad",
+                            Route.toUrl(target.placement().deadLettersShareTokens())));
         }
         return blocks;
     }

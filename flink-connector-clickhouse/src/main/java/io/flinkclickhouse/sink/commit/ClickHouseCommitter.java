@@ -100,7 +100,7 @@ public final class ClickHouseCommitter implements Committer<Committable> {
     private Ledger.Account account(Origin origin) throws IOException {
         Ledger.Account account = accounts.get(origin.writer());
         if (account == null) {
-            account = ledger.open(origin);
+            account = ledger.open(origin, submission);
             if (!submission.isCheckpointed() && !account.isFinished(1)) {
                 // The writer asked too, but an attempt that was given up for dead may live on.
                 Rerun.refuseAfterCommitBegan(settings, ledger, origin);

@@ -1,15 +1,16 @@
 package io.flinkclickhouse.sink.commit;
 
+import io.flinkclickhouse.schema.Engine;
 import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sink.config.Submission;
 import io.flinkclickhouse.sink.send.SplitLog;
 import io.flinkclickhouse.sink.startup.SideTable;
 import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.sql.TableName;
-import io.flinkclickhouse.transport.Endpoint;
 import io.flinkclickhouse.transport.Hosts;
 import io.flinkclickhouse.transport.Statement;
+import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,18 +31,20 @@ public final class Ledger {
             List.of("format", "writer", "split", "sequence", "task", "table");
     private static final String DEFINITION =
             "(`format` UInt8, `writer` String, `split` String, `sequence` UInt64, `task` String,"
-                    + " `table` String, `written_at` DateTime('UTC') DEFAULT now())"
-                    + " ENGINE = ReplacingMergeTree(`sequence`) ORDER BY (`writer`, `split`)"
+                    + " `table` String, `written_at` DateTime('UTC') DEFAULT now())";
+    private static final String CLAUSES =
+            "ORDER BY (`writer`, `split`)"
                     + " TTL `written_at` + INTERVAL 90 DAY DELETE WHERE `split` != ''";
 
-    private final Hosts hosts;
+    private final LedgerHosts hosts;
     private final TableName table;
     private final TableName ledger;
 
     Ledger(Hosts hosts, TableName table) {
-        this.hosts = hosts;
+
         this.table = table;
         this.ledger = table.sibling(NAME);
+        this.hosts = new LedgerHosts(hosts, ledger);
     }
 
     public static SideTable table(SinkSettings settings) {
@@ -49,24 +52,23 @@ public final class Ledger {
                 "ledger of exactly-once",
                 settings.table().sibling(NAME),
                 DEFINITION,
+                new Engine("ReplacingMergeTree(`sequence`)"),
+                CLAUSES,
                 COLUMNS,
                 true);
     }
 
     /** Reads what is known of one writer. */
-    Account open(Origin origin) throws IOException {
+    Account open(Origin origin, Submission submission) throws IOException {
         Account account = new Account(origin);
-        for (List<String> row :
-                select(
-                        "toString(`format`), `split`, toString(`sequence`)",
-                        "`writer` = " + Sql.literal(origin.writer()))) {
-            StoredFormat.requireVersion("A row of " + ledger, Long.parseLong(row.get(0)), FORMAT);
-            if (row.get(1).isEmpty()) {
-                account.finished = Math.max(account.finished, Long.parseLong(row.get(2)));
-            } else {
-                account.splits.add(row.get(1));
-            }
-        }
+        LedgerHosts.Answer answer = hosts.read(account.query());
+        account.add(answer.rows());
+        // A failover offers only the last checkpoint's batches, whose tokens the table still knows.
+        // A savepoint may be of any age.
+        account.inDoubt =
+                !answer.isComplete()
+                        && submission.isRestoring()
+                        && origin.startedAt() < submission.plannedAt();
         return account;
     }
 
@@ -76,18 +78,11 @@ public final class Ledger {
                 String.format(
                         "`task` = %s AND `writer` != %s LIMIT 1",
                         Sql.literal(origin.task()), Sql.literal(origin.writer()));
-        return !select("`writer`", condition).isEmpty();
+        return !hosts.read(select("`writer`", condition)).rows().isEmpty();
     }
 
-    /** A record goes to whichever host is up, so every host is asked. */
-    private List<List<String>> select(String columns, String condition) throws IOException {
-        Statement query =
-                Statement.of("SELECT " + columns + " FROM " + ledger + " WHERE " + condition);
-        List<List<String>> rows = new ArrayList<>();
-        for (Endpoint endpoint : hosts.endpoints()) {
-            rows.addAll(hosts.on(endpoint, transport -> transport.queryText(query)));
-        }
-        return rows;
+    private Statement select(String columns, String condition) {
+        return Statement.of("SELECT " + columns + " FROM " + ledger + " WHERE " + condition);
     }
 
     /** One writer's part of the ledger. */
@@ -96,11 +91,44 @@ public final class Ledger {
         private final Set<String> splits = ConcurrentHashMap.newKeySet();
         private long finished;
 
+        /** Whether a host that has not answered could know of more, at the risk of doubled rows. */
+        private boolean inDoubt;
+
         private Account(Origin origin) {
             this.origin = origin;
         }
 
-        boolean isFinished(long sequence) {
+        private Statement query() {
+            return select(
+                    "toString(`format`), `split`, toString(`sequence`)",
+                    "`writer` = " + Sql.literal(origin.writer()));
+        }
+
+        private void add(List<List<String>> rows) throws IOException {
+            for (List<String> row : rows) {
+                StoredFormat.requireVersion(
+                        "A row of " + ledger, Long.parseLong(row.get(0)), FORMAT);
+                if (row.get(1).isEmpty()) {
+                    finished = Math.max(finished, Long.parseLong(row.get(2)));
+                } else {
+                    splits.add(row.get(1));
+                }
+            }
+        }
+
+        boolean isFinished(long sequence) throws IOException {
+            if (sequence > finished && inDoubt) {
+                try {
+                    add(hosts.readCompletely(query()));
+                } catch (TransportException e) {
+                    throw new IOException(
+                            String.format(
+                                    "Whether the restored batch %s of writer %s is stored already may be recorded only in a copy of %s that cannot be read. Bring its server back. If it is gone for good, take it out of 'url', or drop its replica. %s",
+                                    sequence, origin.writer(), ledger, e.getMessage()),
+                            e);
+                }
+                inDoubt = false;
+            }
             return sequence <= finished;
         }
 
@@ -126,12 +154,7 @@ public final class Ledger {
         }
 
         private void record(String split, long sequence) throws IOException {
-            Statement insert = Statement.of(insert(split, sequence));
-            hosts.onAny(
-                    transport -> {
-                        transport.execute(insert);
-                        return insert;
-                    });
+            hosts.write(Statement.of(insert(split, sequence)));
         }
 
         private String insert(String split, long sequence) {

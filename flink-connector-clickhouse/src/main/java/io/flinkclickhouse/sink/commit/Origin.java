@@ -3,6 +3,7 @@ package io.flinkclickhouse.sink.commit;
 import io.flinkclickhouse.sink.config.Submission;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 
@@ -51,6 +52,11 @@ public final class Origin {
     /** Returns what this start shares with the other attempts of its subtask. */
     String task() {
         return sink + "-" + subtask;
+    }
+
+    /** Returns when the writer started, by the server's clock, in epoch milliseconds. */
+    long startedAt() {
+        return TimeUnit.NANOSECONDS.toMillis(Long.parseLong(writer.substring(0, 16), 16));
     }
 
     /** Returns an id that no other start has. Ids sort by the time of their start. */

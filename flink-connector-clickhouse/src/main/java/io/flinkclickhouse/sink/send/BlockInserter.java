@@ -3,6 +3,7 @@ package io.flinkclickhouse.sink.send;
 import io.flinkclickhouse.codec.Block;
 import io.flinkclickhouse.codec.InsertSettings;
 import io.flinkclickhouse.sink.config.BadRowPolicy;
+import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.transport.Payload;
 import io.flinkclickhouse.transport.Statement;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class BlockInserter {
     private static final String PARTITION_LIMIT = "max_partitions_per_insert_block";
+
+    private static final String NOT_SPLIT =
+            " A block for a Distributed table is not split, as other shards may have stored their rows. With 'sink.shard-routing' = 'direct' it is.";
 
     private final SinkSettings settings;
     private final Connections connections;
@@ -61,7 +65,12 @@ public final class BlockInserter {
         } catch (TransportException e) {
             boolean setAside =
                     settings.badRows().policy() != BadRowPolicy.FAIL && !block.holdsDeadLetters();
-            if (e.isTooManyPartitions() || (e.isRowRejection() && setAside)) {
+            boolean partsMayGoIn = e.isTooManyPartitions() || (e.isRowRejection() && setAside);
+            // The other shards have stored their rows, and only a snapshot can take them twice.
+            boolean wouldDouble =
+                    block.destination().route().fansOut()
+                            && settings.layout().mode() != SinkMode.SNAPSHOT;
+            if (partsMayGoIn && !wouldDouble) {
                 return e;
             }
             throw new IOException(
@@ -71,9 +80,11 @@ public final class BlockInserter {
                             block.rows(),
                             block.destination().table(),
                             e.getMessage(),
-                            e.isRowRejection()
-                                    ? " 'sink.on-bad-row' = 'dead-letter' sets such rows aside."
-                                    : ""),
+                            partsMayGoIn
+                                    ? NOT_SPLIT
+                                    : e.isRowRejection()
+                                            ? " 'sink.on-bad-row' = 'dead-letter' sets such rows aside."
+                                            : ""),
                     e);
         }
     }
@@ -182,7 +193,7 @@ public final class BlockInserter {
                 DeadLetters letter = new DeadLetters(settings);
                 letter.add(
                         kind(row), "", String.valueOf(refusal.getMessage()), rows.rowAsJson(row));
-                insert(letter.seal(token + "/rejected"), SplitLog.NONE);
+                insert(letter.seal(token + "/rejected", Route.toUrl(false)), SplitLog.NONE);
             }
         }
 

@@ -1,6 +1,9 @@
 package io.flinkclickhouse.sink.send;
 
 import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sink.shard.Shard;
+import io.flinkclickhouse.sink.shard.Shards;
+import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.transport.Compression;
 import io.flinkclickhouse.transport.ConnectionSettings;
 import io.flinkclickhouse.transport.Endpoint;
@@ -8,7 +11,9 @@ import io.flinkclickhouse.transport.Hosts;
 import io.flinkclickhouse.transport.Payload;
 import io.flinkclickhouse.transport.Statement;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +25,10 @@ public final class Connections implements AutoCloseable {
 
     private final ConnectionSettings connection;
     private final Hosts url;
+    private final Map<String, Shards> clusters = new HashMap<>();
+
+    /** The hosts of the URL that may get a block which only one of them will know of. */
+    private volatile Hosts checked;
 
     /** Subtasks start at different hosts, which spreads them over replicas. */
     public Connections(SinkSettings settings, int subtask, SinkMetrics metrics) {
@@ -35,6 +44,15 @@ public final class Connections implements AutoCloseable {
                             LOG.warn(
                                     "Sink '{}' retries: {}", settings.name(), failure.getMessage());
                         });
+        this.checked = url;
+    }
+
+    /**
+     * Keeps blocks for tables that each host has for itself away from hosts not checked at
+     * start-up.
+     */
+    public void restrictTo(List<Endpoint> answering) {
+        checked = url.over(answering);
     }
 
     /** Returns the hosts of the URL. */
@@ -51,9 +69,9 @@ public final class Connections implements AutoCloseable {
      * in a checkpoint needs this: whoever restores it cannot know where it was sent.
      */
     public Route pin(Route route) {
-        return route.sharesTokens() || url.endpoints().size() == 1
+        return route.sharesTokens() || route.shard() > 0 || url.endpoints().size() == 1
                 ? route
-                : route.pinnedTo(url.current().toString());
+                : route.pinnedTo(checked.current().toString());
     }
 
     void insert(Route route, Statement statement, Payload payload) throws IOException {
@@ -62,27 +80,59 @@ public final class Connections implements AutoCloseable {
                     transport.insert(statement, payload);
                     return payload;
                 };
-        if (!route.host().isEmpty()) {
-            url.on(pinned(route, url.endpoints()), insert);
+        if (route.shard() > 0) {
+            insertIntoShard(route, insert);
+        } else if (!route.host().isEmpty()) {
+            url.on(pinned(route, url.endpoints(), "'url'"), insert);
         } else if (route.sharesTokens()) {
             url.onAny(insert);
         } else {
-            url.onOne(insert);
+            checked.onOne(insert);
         }
     }
 
-    private static Endpoint pinned(Route route, List<Endpoint> endpoints) throws IOException {
+    private void insertIntoShard(Route route, Hosts.Call<Payload> insert) throws IOException {
+        Shards shards = shards(route.cluster());
+        String cluster = "the cluster " + Sql.identifier(route.cluster());
+        Shard shard =
+                shards.cluster().shards().stream()
+                        .filter(candidate -> candidate.number() == route.shard())
+                        .findFirst()
+                        .orElseThrow(() -> gone("shard " + route.shard(), cluster));
+        List<Endpoint> replicas =
+                route.host().isEmpty()
+                        ? shard.replicas()
+                        : List.of(pinned(route, shard.replicas(), cluster));
+        Hosts.Call<Payload> verified = server -> insert.run(shards.verified(server, replicas));
+        if (route.sharesTokens()) {
+            shards.hostsOf(replicas).onAny(verified);
+        } else {
+            shards.hostsOf(replicas).onOne(verified);
+        }
+    }
+
+    private synchronized Shards shards(String cluster) throws IOException {
+        Shards shards = clusters.get(cluster);
+        if (shards == null) {
+            shards = new Shards(url, connection, cluster);
+            clusters.put(cluster, shards);
+        }
+        return shards;
+    }
+
+    private static Endpoint pinned(Route route, List<Endpoint> endpoints, String list)
+            throws IOException {
         return endpoints.stream()
                 .filter(endpoint -> endpoint.toString().equals(route.host()))
                 .findFirst()
-                .orElseThrow(
-                        () ->
-                                new IOException(
-                                        String.format(
-                                                "A block in the checkpoint belongs to %s, which is"
-                                                        + " not among the hosts %s. Keep that host in"
-                                                        + " 'url' until the job has restored.",
-                                                route.host(), endpoints)));
+                .orElseThrow(() -> gone(route.host(), list));
+    }
+
+    private static IOException gone(String server, String list) {
+        return new IOException(
+                String.format(
+                        "A sealed block belongs to %s, which is no longer in %s. Keep it there until the job has restored.",
+                        server, list));
     }
 
     /** Aborts the calls in progress. */

@@ -4,6 +4,7 @@ import io.flinkclickhouse.codec.Block;
 import io.flinkclickhouse.codec.ColumnBinding;
 import io.flinkclickhouse.codec.NullHandling;
 import io.flinkclickhouse.codec.RowEncoder;
+import io.flinkclickhouse.schema.Engine;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.startup.SideTable;
 import io.flinkclickhouse.sql.Sql;
@@ -35,13 +36,14 @@ public final class DeadLetters {
     private static final String TIME_TYPE = "DateTime64(3, 'UTC')";
 
     private final TableName source;
-    private final Destination destination;
+    private final TableName table;
+    private final Map<String, String> types = new LinkedHashMap<>();
     private final RowEncoder encoder;
 
     public DeadLetters(SinkSettings settings) {
-        TableName table = settings.badRows().deadLetterTable();
+        this.table = settings.badRows().deadLetterTable();
         List<ColumnBinding> bindings = new ArrayList<>();
-        Map<String, String> types = new LinkedHashMap<>();
+
         for (int i = 0; i < COLUMNS.size(); i++) {
             LogicalType from = i == 0 ? new LocalZonedTimestampType(3) : VarCharType.STRING_TYPE;
             ClickHouseType to = ClickHouseType.parse(i == 0 ? TIME_TYPE : "String");
@@ -50,7 +52,7 @@ public final class DeadLetters {
                     new ColumnBinding(COLUMNS.get(i), i, from, to, false, NullHandling.REFUSE));
         }
         this.source = settings.table();
-        this.destination = new Destination(table, types, Route.toUrl(false), false);
+
         this.encoder = new RowEncoder(table.toString(), bindings, ZoneOffset.UTC);
     }
 
@@ -64,12 +66,9 @@ public final class DeadLetters {
         return new SideTable(
                 "dead-letter table",
                 settings.badRows().deadLetterTable(),
-                "(`time` "
-                        + TIME_TYPE
-                        + ", "
-                        + text
-                        + "`format` UInt8 DEFAULT 1) ENGINE = MergeTree"
-                        + " ORDER BY (`database`, `table`, `time`)"
+                "(`time` " + TIME_TYPE + ", " + text + "`format` UInt8 DEFAULT 1)",
+                new Engine("MergeTree"),
+                "ORDER BY (`database`, `table`, `time`)"
                         + " SETTINGS non_replicated_deduplication_window = 10000",
                 COLUMNS,
                 false);
@@ -106,9 +105,13 @@ public final class DeadLetters {
         return encoder.bytes();
     }
 
-    public SealedBlock seal(String token) {
+    public SealedBlock seal(String token, Route route) {
         Block block = encoder.block();
         return new SealedBlock(
-                token, destination, Payload.plain(block.toNative()), block.rows(), new byte[0]);
+                token,
+                new Destination(table, types, route, false),
+                Payload.plain(block.toNative()),
+                block.rows(),
+                new byte[0]);
     }
 }

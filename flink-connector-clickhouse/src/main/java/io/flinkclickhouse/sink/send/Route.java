@@ -13,9 +13,10 @@ public final class Route {
     /**
      * Describes a route.
      *
-     * @param cluster empty for the hosts of the URL
-     * @param shard the shard's number in {@code cluster}
-     * @param host the one host among those to use, as {@code host:port}; empty for any
+     * @param cluster empty if the block has no more than one shard to reach through the URL
+     * @param shard the shard's number in {@code cluster}; 0 for the hosts of the URL
+     * @param host the one host among those to use, as {@code host:port} in the URL or in {@code
+     *     system.clusters}; empty for any
      * @param sharesTokens whether a token that one of the hosts has seen counts on the others
      */
     public Route(String cluster, int shard, String host, boolean sharesTokens) {
@@ -44,6 +45,11 @@ public final class Route {
 
     public boolean sharesTokens() {
         return sharesTokens;
+    }
+
+    /** Returns whether a Distributed table divides the block, so that a part may fail alone. */
+    boolean fansOut() {
+        return !cluster.isEmpty() && shard == 0;
     }
 
     Route pinnedTo(String host) {

@@ -36,15 +36,15 @@ public final class Inspection {
         TableDefinition planned = table.definition();
         List<String> problems =
                 new ArrayList<>(new TableCheck(settings, planned, planned).problems());
-        problems.addAll(refusals(deduplicationGaps(planned, planned)));
+        Set<String> written = Set.copyOf(settings.layout().writtenColumns());
+        problems.addAll(
+                refusals(Deduplication.gaps(hosts, planned, planned, written, blocksInFlight)));
         refuseIfAny("will not create, in the shape that 'sink.create.*' asks for,", problems);
         return table;
     }
 
-    List<String> deduplicationGaps(TableDefinition table, TableDefinition storage)
-            throws IOException {
-        Set<String> written = Set.copyOf(settings.layout().writtenColumns());
-        return Deduplication.gaps(hosts, table, storage, written, blocksInFlight);
+    long blocksInFlight() {
+        return blocksInFlight;
     }
 
     List<String> refusals(List<String> deduplicationGaps) {

@@ -1,6 +1,10 @@
 package io.flinkclickhouse.sink.startup;
 
 import io.flinkclickhouse.schema.Ddl;
+import io.flinkclickhouse.schema.Engine;
+import io.flinkclickhouse.schema.FreshRead;
+import io.flinkclickhouse.schema.SideEngine;
+import io.flinkclickhouse.schema.TableDefinition;
 import io.flinkclickhouse.schema.Tables;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sql.Sql;
@@ -12,55 +16,106 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 
 /** A table of the connector's own that a sink needs beside its target. */
 @Internal
 public final class SideTable {
+
     private final String purpose;
     private final TableName name;
-    private final String definition;
+    private final String columns;
+    private final Engine engine;
+    private final String clauses;
     private final List<String> written;
     private final boolean read;
 
     /**
      * Describes the table.
      *
-     * @param definition what follows the name in its CREATE TABLE
+     * @param columns the bracketed list of its CREATE TABLE
+     * @param engine the engine in its unreplicated form
+     * @param clauses what follows the engine
      * @param written the columns that the sink inserts
      * @param read whether the sink also selects from it
      */
     public SideTable(
-            String purpose, TableName name, String definition, List<String> written, boolean read) {
+            String purpose,
+            TableName name,
+            String columns,
+            Engine engine,
+            String clauses,
+            List<String> written,
+            boolean read) {
         this.purpose = purpose;
         this.name = name;
-        this.definition = definition;
+        this.columns = columns;
+        this.engine = engine;
+        this.clauses = clauses;
         this.written = List.copyOf(written);
         this.read = read;
     }
 
-    /** Creates the table if the sink may, and returns what keeps the sink from using it. */
-    Optional<String> prepare(Hosts hosts, SinkSettings settings) throws IOException {
+    /** Returns the DDL. A replicated table without a cluster is one of a Replicated database. */
+    public String createStatement(String cluster, boolean replicated) {
+        return String.format(
+                "CREATE TABLE IF NOT EXISTS %s%s %s ENGINE = %s %s",
+                name,
+                Ddl.onCluster(cluster),
+                columns,
+                SideEngine.spell(engine, cluster, replicated),
+                clauses);
+    }
+
+    /**
+     * Creates the table if the sink may, and returns what keeps the sink from using it.
+     *
+     * @param target the engine that holds the sink's rows
+     */
+    Optional<String> prepare(Servers servers, SinkSettings settings, Engine target)
+            throws IOException {
+        // ClickHouse Cloud makes a Shared table of a plain one by itself.
+        boolean replicated = FreshRead.needsCatchUp(target);
+        boolean lacksCluster = replicated && !servers.spreadsDdl(settings);
         String cluster = settings.setup().shape().cluster();
-        String create =
-                "CREATE TABLE IF NOT EXISTS " + name + Ddl.onCluster(cluster) + " " + definition;
-        String grant =
+        String create = createStatement(lacksCluster ? "{cluster}" : cluster, replicated);
+        String subject = "The " + purpose + " " + name;
+        String wayOut =
                 String.format(
-                        "GRANT %s ON %s TO %s",
+                        ". Run:\n%s;\nGRANT %s%s ON %s TO %s;",
+                        create,
                         read ? "SELECT, INSERT" : "INSERT",
+                        read && replicated ? ", SYSTEM SYNC REPLICA" : "",
                         name,
                         Sql.identifier(settings.connection().username()));
-        String subject = "The " + purpose + " " + name;
-        String wayOut = ". Run:\n" + create + ";\n" + grant + ";";
         try {
-            if (Tables.find(hosts, name).isEmpty()) {
+            List<String> lacking =
+                    servers.copies(name).stream()
+                            .filter(copy -> copy.table().isEmpty())
+                            .map(Copy::server)
+                            .collect(Collectors.toList());
+            if (!lacking.isEmpty()) {
+                String where = servers.areOne() ? "" : " on " + String.join(", ", lacking);
                 if (!settings.setup().createsTables()) {
                     return Optional.of(
-                            subject + " is missing, or the user has no grant on it" + wayOut);
+                            subject
+                                    + " is missing"
+                                    + where
+                                    + ", or the user has no grant on it"
+                                    + wayOut);
                 }
-                new Ddl(hosts, cluster).run(create);
+                if (lacksCluster) {
+                    return Optional.of(
+                            subject
+                                    + " is missing, and must be replicated like the sink's table. Set 'sink.create.cluster', or create it yourself"
+                                    + wayOut);
+                }
+                for (Hosts host : servers.forDdl(settings, false)) {
+                    new Ddl(host, cluster).run(create);
+                }
             }
-            rehearse(hosts);
+            servers.up().onEachUp(this::rehearse);
             return Optional.empty();
         } catch (TransportException e) {
             if (e.isAccessDenied()) {
@@ -71,7 +126,7 @@ public final class SideTable {
     }
 
     /** Runs the sink's statements on no rows, so that a missing grant or column shows now. */
-    private void rehearse(Hosts hosts) throws IOException {
+    private Statement rehearse(Hosts host) throws IOException {
         Statement insert =
                 Statement.of(
                         String.format(
@@ -83,9 +138,20 @@ public final class SideTable {
                                         : String.join(
                                                 ", ", Collections.nCopies(written.size(), "0")),
                                 read ? name : "system.one"));
-        hosts.onAny(
+        Optional<TableDefinition> table = read ? Tables.find(host, name) : Optional.empty();
+        return host.onAny(
                 transport -> {
                     transport.execute(insert);
+                    try {
+                        if (table.isPresent()) {
+                            new FreshRead(table.get(), insert).catchUp(transport);
+                        }
+                    } catch (TransportException e) {
+                        // A replica that lags is no reason not to start.
+                        if (e.isAccessDenied()) {
+                            throw e;
+                        }
+                    }
                     return insert;
                 });
     }

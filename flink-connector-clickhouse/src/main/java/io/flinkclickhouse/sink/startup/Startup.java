@@ -5,9 +5,7 @@ import io.flinkclickhouse.schema.Expression;
 import io.flinkclickhouse.schema.NewTable;
 import io.flinkclickhouse.schema.ServerFacts;
 import io.flinkclickhouse.schema.SnapshotRules;
-import io.flinkclickhouse.schema.TableColumn;
 import io.flinkclickhouse.schema.TableDefinition;
-import io.flinkclickhouse.schema.Tables;
 import io.flinkclickhouse.sink.config.InitMode;
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
@@ -18,7 +16,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.InitContext;
 import org.slf4j.Logger;
@@ -29,22 +26,24 @@ import org.slf4j.LoggerFactory;
 public final class Startup {
     private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
 
-    private final Hosts hosts;
+    private final Servers servers;
     private final SinkSettings settings;
     private final Submission submission;
     private final InitContext context;
-    private final Ddl ddl;
     private final Inspection inspection;
 
-    public Startup(Hosts hosts, SinkSettings settings, Submission submission, InitContext context) {
-        this.hosts = hosts;
+    /** Finds out which of the hosts are up. */
+    public Startup(Hosts hosts, SinkSettings settings, Submission submission, InitContext context)
+            throws IOException {
+        this.servers = new Servers(hosts);
         this.settings = settings;
         this.submission = submission;
         this.context = context;
-        this.ddl = new Ddl(hosts, settings.setup().shape().cluster());
         this.inspection =
                 new Inspection(
-                        hosts, settings, context.getTaskInfo().getNumberOfParallelSubtasks());
+                        servers.up(),
+                        settings,
+                        context.getTaskInfo().getNumberOfParallelSubtasks());
     }
 
     /**
@@ -53,29 +52,31 @@ public final class Startup {
      * @throws IOException with every problem found, if there is any
      */
     public Target run(List<SideTable> sideTables) throws IOException, InterruptedException {
-        ServerFacts server = ServerFacts.load(hosts);
+        ServerFacts server = ServerFacts.load(servers.up());
         TableDesign design = new TableDesign(settings, server.hasTime());
         if (settings.setup().createsTables()) {
             create(design);
         }
-        TableDefinition table = find();
         if (settings.setup().addMissingColumns()) {
-            addMissingColumns(design, table);
-            table = find();
+            new MissingColumns(servers, settings, design).add();
         }
-        TableDefinition storage = findStorage(table);
+        List<Copy> copies = servers.copies(settings.table());
+        TableDefinition table = Copy.first(copies).orElseThrow(this::noTable);
+        PlacementCheck placement = new PlacementCheck(servers, settings, copies);
+        TableDefinition storage = placement.storage();
         TableCheck check = new TableCheck(settings, table, storage);
         List<String> problems = new ArrayList<>(check.problems());
-        List<String> gaps = inspection.deduplicationGaps(table, storage);
+        problems.addAll(placement.problems(check));
+        List<String> gaps = placement.deduplicationGaps(inspection.blocksInFlight());
         problems.addAll(inspection.refusals(gaps));
         for (SideTable sideTable : sideTables) {
-            sideTable.prepare(hosts, settings).ifPresent(problems::add);
+            sideTable.prepare(servers, settings, storage.engine()).ifPresent(problems::add);
         }
         inspection.refuseIfAny("cannot write to", problems);
         if (context.getTaskInfo().getIndexOfThisSubtask() == 0) {
             warn(storage, gaps);
         }
-        return check.target(server);
+        return check.target(server, placement.placement());
     }
 
     private void create(TableDesign design) throws IOException, InterruptedException {
@@ -83,70 +84,45 @@ public final class Startup {
                 settings.setup().initMode() == InitMode.REPLACE
                         && !submission.isRestoring()
                         && context.getRestoredCheckpointId().isEmpty();
-        if (!replace && Tables.find(hosts, settings.table()).isPresent()) {
+        List<Copy> copies = servers.copies(settings.table());
+        Optional<TableDefinition> existing = Copy.first(copies);
+        if (!replace && !CreationRules.leaveSomethingToCreate(settings, copies)) {
             return;
         }
+        String verb = replace ? "will not replace" : "will not create";
+        inspection.refuseIfAny(verb, CreationRules.ofName(settings, existing));
         NewTable table = inspection.plan(design);
-        ddl.createDatabaseIfMissing(settings.table().database());
-        if (replace) {
-            new Replacement(hosts, settings, submission, context).ensure(ddl, table);
-        } else {
-            ddl.run(table.createIfNotExists());
-        }
-    }
-
-    private TableDefinition find() throws IOException {
-        return Tables.find(hosts, settings.table())
-                .orElseThrow(
-                        () ->
-                                new IOException(
-                                        String.format(
-                                                "The table %s does not exist, or the user %s has no"
-                                                        + " grant on it. Create it, or set"
-                                                        + " 'sink.init-mode' = 'create-if-not-exists'.",
-                                                settings.table(),
-                                                Sql.identifier(settings.connection().username()))));
-    }
-
-    private TableDefinition findStorage(TableDefinition table) throws IOException {
-        return Tables.findStorage(hosts, table)
-                .orElseThrow(
-                        () ->
-                                new IOException(
-                                        String.format(
-                                                "The local table behind %s, which is %s, does not"
-                                                        + " exist, or the user has no grant on it."
-                                                        + " Create it, or grant INSERT on it.",
-                                                table.name(), table.engine())));
-    }
-
-    private void addMissingColumns(TableDesign design, TableDefinition table) throws IOException {
-        // The local table first: its Distributed table must never forward a column that it lacks.
-        TableDefinition storage = findStorage(table);
-        for (TableDefinition altered :
-                table.distribution().isPresent() ? List.of(storage, table) : List.of(table)) {
-            List<TableColumn> missing =
-                    settings.layout().input().written().stream()
-                            .filter(field -> field.getType().isNullable())
-                            .filter(
-                                    f ->
-                                            !settings.layout()
-                                                    .input()
-                                                    .primaryKey()
-                                                    .contains(f.getName()))
-                            .filter(field -> altered.column(field.getName()).isEmpty())
-                            .filter(f -> TableCheck.nestedMembers(settings, altered, f).isEmpty())
-                            .map(design::column)
-                            .collect(Collectors.toList());
-            if (!missing.isEmpty()) {
-                ddl.addColumns(altered.name(), missing);
+        inspection.refuseIfAny(
+                verb,
+                CreationRules.ofEngine(
+                        settings, servers, existing, table.definition().engine(), replace));
+        // A host that was left out of a replace would keep its old rows.
+        for (Hosts host : servers.forDdl(settings, replace)) {
+            Ddl ddl = new Ddl(host, settings.setup().shape().cluster());
+            ddl.createDatabaseIfMissing(settings.table().database());
+            if (replace) {
+                new Replacement(host, settings, submission, context).ensure(ddl, table);
+            } else {
+                ddl.run(table.createIfNotExists());
             }
         }
+    }
+
+    private IOException noTable() {
+        return new IOException(
+                String.format(
+                        "The table %s does not exist, or the user %s has no grant on it. Create it, or set 'sink.init-mode' = 'create-if-not-exists'.",
+                        settings.table(), Sql.identifier(settings.connection().username())));
     }
 
     private void warn(TableDefinition storage, List<String> deduplicationGaps) {
         List<String> warnings = new ArrayList<>();
         deduplicationGaps.forEach(gap -> warnings.add("A retry can store rows twice: " + gap));
+        if (!servers.silent().isEmpty()) {
+            warnings.add(
+                    servers.silent()
+                            + " did not answer, so the tables there are not checked. Unless they are replicated or Distributed, they get no rows until the job restarts.");
+        }
         SinkMode mode = settings.layout().mode();
         if (mode == SinkMode.SNAPSHOT) {
             List<String> key = settings.layout().input().primaryKey();

@@ -18,6 +18,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Matches the input against one table definition, and collects every problem on the way. */
@@ -47,8 +49,23 @@ final class TableCheck {
         return List.copyOf(problems);
     }
 
-    Target target(ServerFacts server) {
-        return new Target(table, storage, server, bindings, bookkeeping, serverDefaults);
+    /** Returns the columns that inserts name. */
+    List<String> columns() {
+        return Stream.concat(
+                        bindings.stream().map(ColumnBinding::name),
+                        bookkeeping.values().stream().map(TableColumn::name))
+                .collect(Collectors.toList());
+    }
+
+    /** Returns the input's columns in which the server fills in no value. */
+    Map<String, ClickHouseType> sentValues() {
+        return bindings.stream()
+                .filter(binding -> binding.nulls() != NullHandling.SERVER_DEFAULT)
+                .collect(Collectors.toMap(ColumnBinding::name, ColumnBinding::type));
+    }
+
+    Target target(ServerFacts server, Placement placement) {
+        return new Target(table, storage, server, placement, bindings, bookkeeping, serverDefaults);
     }
 
     private void bind(RowType.RowField field) {

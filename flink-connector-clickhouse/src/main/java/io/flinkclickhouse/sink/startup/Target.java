@@ -16,6 +16,7 @@ public final class Target {
     private final TableDefinition table;
     private final TableDefinition storage;
     private final ServerFacts server;
+    private final Placement placement;
     private final List<ColumnBinding> bindings;
     private final Map<BookkeepingColumn, TableColumn> bookkeeping;
     private final boolean serverDefaults;
@@ -24,12 +25,14 @@ public final class Target {
             TableDefinition table,
             TableDefinition storage,
             ServerFacts server,
+            Placement placement,
             List<ColumnBinding> bindings,
             Map<BookkeepingColumn, TableColumn> bookkeeping,
             boolean serverDefaults) {
         this.table = table;
         this.storage = storage;
         this.server = server;
+        this.placement = placement;
         this.bindings = List.copyOf(bindings);
         this.bookkeeping = new EnumMap<>(bookkeeping);
         this.serverDefaults = serverDefaults;
@@ -61,8 +64,7 @@ public final class Target {
         return serverDefaults;
     }
 
-    /** Returns whether a token that one host has seen counts on the URL's other hosts too. */
-    public boolean sharesTokens() {
-        return storage.engine().isReplicated() || table.distribution().isPresent();
+    public Placement placement() {
+        return placement;
     }
 }

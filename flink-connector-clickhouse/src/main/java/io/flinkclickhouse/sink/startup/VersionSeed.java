@@ -5,19 +5,14 @@ import io.flinkclickhouse.schema.TableColumn;
 import io.flinkclickhouse.sink.config.BookkeepingColumn;
 import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.transport.Hosts;
-import io.flinkclickhouse.transport.Statement;
-import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.annotation.Internal;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Finds a number above every version that the table has or may still get from an earlier run. */
 @Internal
 public final class VersionSeed {
-    private static final Logger LOG = LoggerFactory.getLogger(VersionSeed.class);
 
     /** More changes than a dead attempt can have had in flight. */
     private static final long MARGIN = 1L << 28;
@@ -53,20 +48,8 @@ public final class VersionSeed {
 
     private static long stored(Hosts hosts, Target target, TableColumn version) throws IOException {
         String column = Sql.identifier(version.name());
-        Statement query =
-                Statement.of("SELECT toString(max(" + column + ")) FROM " + target.table().name())
-                        // FINAL would hide the tombstones and their versions.
-                        .withSetting("final", "0");
-        BigInteger max;
-        try {
-            max = new BigInteger(hosts.onAny(host -> host.queryText(query)).get(0).get(0));
-        } catch (TransportException e) {
-            if (!e.isAccessDenied()) {
-                throw e;
-            }
-            LOG.info("No SELECT on {}: versions start from the clock.", target.table().name());
-            return 0;
-        }
+        BigInteger max =
+                new HighestVersion(target, column).read(hosts.over(target.placement().answering()));
         if (max.compareTo(HIGHEST) > 0) {
             throw new IOException(
                     String.format(

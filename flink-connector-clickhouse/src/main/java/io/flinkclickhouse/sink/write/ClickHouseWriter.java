@@ -75,6 +75,7 @@ public final class ClickHouseWriter<T>
             Target target =
                     new Startup(connections.url(), settings, submission, context)
                             .run(sideTables(settings));
+            connections.restrictTo(target.placement().answering());
             WriterState start =
                     new WriterState(
                             restored.stream().mapToLong(WriterState::lastTime).max().orElse(0),

@@ -1,0 +1,86 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.schema.Engine;
+import io.flinkclickhouse.schema.FreshRead;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.sink.config.ShardRouting;
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The tables that the sink must not create or replace, because they would break a cluster. */
+final class CreationRules {
+    private CreationRules() {}
+
+    /**
+     * Returns whether some host lacks the table. Beside a table of another engine than the sink
+     * would create, that is left for the check to report.
+     */
+    static boolean leaveSomethingToCreate(SinkSettings settings, List<Copy> copies) {
+        String plain =
+                settings.layout().mode() == SinkMode.SNAPSHOT ? "ReplacingMergeTree" : "MergeTree";
+        String engine = settings.setup().shape().engine().map(Engine::name).orElse(plain);
+        return copies.stream().anyMatch(copy -> copy.table().isEmpty())
+                && copies.stream()
+                        .flatMap(copy -> copy.table().stream())
+                        .allMatch(table -> table.engine().name().equals(engine));
+    }
+
+    /** Returns why the sink will not touch the name, whatever table it would create. */
+    static List<String> ofName(SinkSettings settings, Optional<TableDefinition> existing) {
+        if (existing.flatMap(TableDefinition::distribution).isPresent()) {
+            return List.of(
+                    String.format(
+                            "It is a Distributed table: 'sink.init-mode' = 'replace' would put a plain table in its place, and leave the rows in %s. Truncate that table on every shard, and remove the option.",
+                            existing.flatMap(TableDefinition::distribution)
+                                    .orElseThrow()
+                                    .localTable()));
+        }
+        if (settings.delivery().shardRouting() == ShardRouting.DIRECT
+                || settings.setup()
+                        .shape()
+                        .engine()
+                        .filter(engine -> engine.name().equals("Distributed"))
+                        .isPresent()) {
+            return List.of(
+                    "The sink creates no Distributed table, as that takes a sharding key and a local table on every shard. Create them first, and remove 'sink.init-mode'.");
+        }
+        return List.of();
+    }
+
+    /** Returns why the sink will not create the planned table on these servers. */
+    static List<String> ofEngine(
+            SinkSettings settings,
+            Servers servers,
+            Optional<TableDefinition> existing,
+            Engine planned,
+            boolean replace)
+            throws IOException {
+        List<String> problems = new ArrayList<>();
+        if (settings.layout().mode() == SinkMode.SNAPSHOT
+                && !planned.isReplicated()
+                && !servers.areOne()) {
+            problems.add(PlacementCheck.scatteredSnapshot(servers));
+        }
+        if (!replace) {
+            return problems;
+        }
+        if (!planned.isReplicated()
+                && existing.filter(table -> FreshRead.needsCatchUp(table.engine())).isPresent()) {
+            problems.add(
+                    "It is replicated, and a plain table in its place would not be. Give a Replicated engine as 'sink.create.engine'.");
+        }
+        if (planned.isReplicated() && !servers.spreadsDdl(settings)) {
+            problems.add(
+                    "Replacing a replicated table on the hosts of 'url' alone would leave its other replicas with the old one. Set 'sink.create.cluster'.");
+        }
+        if (planned.replicationPath().filter(path -> !path.contains("{uuid}")).isPresent()) {
+            problems.add(
+                    "The new table would have the Keeper path of the one that it replaces. Put {uuid} into the path in 'sink.create.engine', or leave the path out.");
+        }
+        return problems;
+    }
+}

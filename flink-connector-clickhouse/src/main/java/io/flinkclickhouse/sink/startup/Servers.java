@@ -1,0 +1,122 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.schema.Macros;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.schema.Tables;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sql.TableName;
+import io.flinkclickhouse.transport.Endpoint;
+import io.flinkclickhouse.transport.Hosts;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The hosts of the URL that answer at start-up. */
+final class Servers {
+    /** An embedded server has no UUID, and containers may share a host name. */
+    private static final String IDENTITY =
+            "SELECT concat(toString(serverUUID()), ' ', hostName(), ' ', toString(tcpPort()))";
+
+    private static final Set<String> REPLICATING_DATABASES = Set.of("Replicated", "Shared");
+
+    private final Hosts url;
+    private final Hosts up;
+    private final boolean oneServer;
+
+    /** Asks each host once, and waits only if none answers. */
+    Servers(Hosts url) throws IOException {
+        this.url = url;
+        if (url.endpoints().size() == 1) {
+            this.up = url;
+            this.oneServer = true;
+        } else {
+            Map<Endpoint, List<List<String>>> identities =
+                    url.onEachUp(host -> host.queryText(IDENTITY));
+            this.up = url.over(identities.keySet());
+            this.oneServer = Set.copyOf(identities.values()).size() == 1;
+        }
+    }
+
+    Hosts up() {
+        return up;
+    }
+
+    List<Endpoint> silent() {
+        return url.endpoints().stream()
+                .filter(host -> !up.endpoints().contains(host))
+                .collect(Collectors.toList());
+    }
+
+    /** Returns whether the hosts that answer are addresses of a single server. */
+    boolean areOne() {
+        return oneServer;
+    }
+
+    List<Copy> copies(TableName table) throws IOException {
+        return Copy.onEachUp(up, host -> Tables.find(host, table));
+    }
+
+    /** Returns whether a row written to one of the copies can be read from the others. */
+    boolean holdSameRows(List<Copy> copies) throws IOException {
+        if (oneServer) {
+            return true;
+        }
+        Set<String> stores = new HashSet<>();
+        for (Copy copy : copies) {
+            if (copy.table().isPresent()) {
+                stores.add(store(copy, copy.table().get()));
+            }
+        }
+        return stores.size() <= 1;
+    }
+
+    /** Tables of one name on different shards are replicated, but not with each other. */
+    private static String store(Copy copy, TableDefinition table) throws IOException {
+        return spansServers(table)
+                ? Macros.expand(copy.host(), table.engine().replicationPath().orElse(""), table)
+                : copy.server();
+    }
+
+    private static boolean spansServers(TableDefinition table) {
+        return table.engine().isReplicated() || table.distribution().isPresent();
+    }
+
+    /**
+     * Returns whether a token that one host has seen counts on all the others, even silent ones.
+     */
+    boolean shareTokens(List<Copy> copies) throws IOException {
+        boolean allKnown = url.endpoints().size() > 1 && silent().isEmpty();
+        return (allKnown || Copy.first(copies).filter(Servers::spansServers).isPresent())
+                && holdSameRows(copies);
+    }
+
+    /** Returns whether the database passes DDL on to its replicas by itself. */
+    boolean replicatesDdl(SinkSettings settings) throws IOException {
+        return Tables.databaseEngine(up, settings.table().database())
+                .filter(REPLICATING_DATABASES::contains)
+                .isPresent();
+    }
+
+    /** Returns whether a statement that one host runs reaches the others. */
+    boolean spreadsDdl(SinkSettings settings) throws IOException {
+        return !settings.setup().shape().cluster().isEmpty() || replicatesDdl(settings);
+    }
+
+    /**
+     * Returns where DDL must run: on any one host if it spreads from there, else on each.
+     *
+     * @param silentToo whether to wait for the hosts that did not answer
+     */
+    List<Hosts> forDdl(SinkSettings settings, boolean silentToo) throws IOException {
+        if (url.endpoints().size() == 1 || spreadsDdl(settings)) {
+            return List.of(up);
+        }
+        return (silentToo ? url : up)
+                .endpoints().stream()
+                        .map(host -> url.over(List.of(host)))
+                        .collect(Collectors.toList());
+    }
+}

@@ -1,0 +1,210 @@
+package io.flinkclickhouse.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkclickhouse.sink.ClickHouseSinkBuilder;
+import io.flinkclickhouse.sink.config.BadRowPolicy;
+import io.flinkclickhouse.sink.config.InitMode;
+import io.flinkclickhouse.sink.config.ShardRouting;
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.support.Changes;
+import io.flinkclickhouse.support.Flink;
+import io.flinkclickhouse.testkit.Fault;
+import io.flinkclickhouse.testkit.FaultProxy;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.types.Row;
+import org.assertj.core.api.AbstractStringAssert;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class DistributedTableTest {
+    private final Trio db = new Trio();
+
+    @ParameterizedTest
+    @EnumSource(SinkMode.class)
+    void aUserWithOnlyInsertRunsEveryMode(SinkMode mode) throws Exception {
+        db.distributed(mode, "three", "cityHash64(id)");
+        db.everywhere(Trio.table("plain", mode));
+        Changes.write(db.sinkAs("inserter", mode), Trio.inserts(0, 50));
+        Changes.write(
+                db.sinkAs("inserter", mode).setTable("plain").setUrl(Trio.server(1).tcpUrl()),
+                Trio.inserts(0, 50));
+        db.assertPlacedLikeTheServerWould(0, 50);
+        assertThat(db.rows(1, "SELECT id, v FROM $db.plain ORDER BY id"))
+                .isEqualTo(Trio.lines(0, 50));
+    }
+
+    @Test
+    void theShardsHaveTheRowsWhenTheJobEndsWhateverTheProfileSays() throws Exception {
+        db.distributed(SinkMode.APPEND, "three", "id");
+        db.on(0, "SYSTEM STOP DISTRIBUTED SENDS $db.t");
+        Changes.write(db.sinkAs("careless", SinkMode.APPEND), Trio.inserts(0, 50));
+        db.assertPlacedLikeTheServerWould(0, 50);
+
+        db.on(2, "DROP TABLE $db.shard");
+        Flink.assertFailure(
+                        () ->
+                                Changes.write(
+                                        db.sinkAs("careless", SinkMode.APPEND),
+                                        Trio.inserts(50, 100)))
+                .contains("UNKNOWN_TABLE");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"http, three", "tcp, mirrored"})
+    void aBlockWhoseReplyIsLostIsStoredOnceThroughAnotherHost(String scheme, String cluster)
+            throws Exception {
+        db.distributed(SinkMode.APPEND, cluster, "xxHash64(v)");
+        try (FaultProxy proxy = Trio.proxy(scheme, 0)) {
+            Fault lost = proxy.loseReply("INSERT INTO `" + db.name() + "`.`t`");
+            Changes.write(
+                    db.sink(SinkMode.APPEND)
+                            .setUrl(Trio.url(scheme, proxy.port(), Trio.port(scheme, 1))),
+                    Trio.inserts(0, 100));
+            assertThat(lost.fired()).isTrue();
+        }
+        db.assertPlacedLikeTheServerWould(0, 100);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "rand() | sharding key rand()",
+                "cityHash64(id, v) | sharding key cityHash64(id, v)",
+                " | several shards but no sharding key"
+            })
+    void aSnapshotNamesAWrongOrMissingShardingKey(String key, String message) {
+        db.distributed(SinkMode.SNAPSHOT, "three", key == null ? "" : key);
+        refusal(db.sinkAs("inserter", SinkMode.SNAPSHOT)).contains(message, "cityHash64(`id`)");
+    }
+
+    @Test
+    void oneShardNeedsNoKeyAndTakesNewColumns() throws Exception {
+        db.distributed(SinkMode.SNAPSHOT, "alone", "");
+        db.on(0, "ALTER TABLE $db.t DROP COLUMN v", "ALTER TABLE $db.shard DROP COLUMN v");
+        Changes.write(
+                db.sink(SinkMode.SNAPSHOT).setAddMissingColumns(true),
+                "+I 1 a",
+                "+I 2 b",
+                "-D 1 a");
+        assertThat(db.rows(0, "SELECT id, v FROM $db.t FINAL")).containsExactly("2 b");
+    }
+
+    @Test
+    void columnsAreNotAddedToSomeShardsOnly() {
+        db.distributed(SinkMode.APPEND, "three", "id");
+        db.everywhere("ALTER TABLE $db.t DROP COLUMN v", "ALTER TABLE $db.shard DROP COLUMN v");
+        refusal(db.sink(SinkMode.APPEND).setAddMissingColumns(true))
+                .contains("'sink.create.cluster'");
+        assertThat(
+                        db.allRows(
+                                "SELECT table FROM system.columns WHERE database = '$db' AND name = 'v'"))
+                .isEmpty();
+    }
+
+    @Test
+    void versionsStartAboveThoseOfEveryShard() throws Exception {
+        db.distributed(SinkMode.SNAPSHOT, "three", "id");
+        db.on(2, "INSERT INTO $db.shard VALUES (6, 'old', 5000000000000000000, 0)");
+        Changes.write(db.sink(SinkMode.SNAPSHOT), "+U 6 new");
+        assertThat(db.rows(0, "SELECT id, v FROM $db.t FINAL")).containsExactly("6 new");
+    }
+
+    @Test
+    void exactlyOnceNamesTheShardWithoutAWindow() {
+        db.distributed(SinkMode.APPEND, "three", "id");
+        db.on(2, "ALTER TABLE $db.shard RESET SETTING non_replicated_deduplication_window");
+        refusal(db.sink(SinkMode.APPEND).setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE))
+                .contains(
+                        ":"
+                                + Trio.port("tcp", 2)
+                                + ", `"
+                                + db.name()
+                                + "`.`shard` has no deduplication window");
+    }
+
+    @Test
+    void aShardWithoutTheTableIsNamedBeforeTheFirstRow() {
+        db.distributed(SinkMode.APPEND, "three", "id");
+        db.on(1, "DROP TABLE $db.shard");
+        refusal(db.sink(SinkMode.APPEND)).contains(":" + Trio.port("tcp", 1), "it is missing");
+    }
+
+    @Test
+    void internalReplicationOverPlainTablesIsRefused() {
+        db.distributed(SinkMode.SNAPSHOT, "internal", "id");
+        refusal(db.sink(SinkMode.SNAPSHOT))
+                .contains("has internal_replication", "Use a Replicated engine");
+    }
+
+    @Test
+    void aHostThatOnlyForwardsServesAllButASnapshotWithoutTheRemoteGrant() throws Exception {
+        db.distributed(SinkMode.SNAPSHOT, "behind", "id");
+        db.on(0, "DROP TABLE $db.shard");
+        refusal(db.sinkAs("inserter", SinkMode.SNAPSHOT))
+                .contains("GRANT REMOTE ON *.* TO `inserter`");
+        Changes.write(db.sinkAs("inserter", SinkMode.APPEND), "+I 1 a");
+        Changes.write(db.sink(SinkMode.SNAPSHOT), "+I 2 b");
+        assertThat(db.rows(0, "SELECT id, v FROM $db.t FINAL ORDER BY id"))
+                .containsExactly("1 a", "2 b");
+    }
+
+    @Test
+    void isNeitherReplacedNorImitated() {
+        db.distributed(SinkMode.APPEND, "three", "id");
+        refusal(db.sink(SinkMode.APPEND).setInitMode(InitMode.REPLACE))
+                .contains("It is a Distributed table");
+        db.on(1, "DROP TABLE $db.t");
+        refusal(db.sink(SinkMode.APPEND).setUrl(Trio.urlOfAll("http")))
+                .contains(":" + Trio.port("http", 1), "it is missing");
+        assertThat(
+                        db.allRows(
+                                "SELECT engine FROM system.tables WHERE database = '$db' AND name = 't'"))
+                .containsExactly("Distributed", "Distributed");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DISTRIBUTED, three", "DIRECT, mirrored"})
+    void aRowThatOneShardRejectsDoublesNoneOnTheOthers(ShardRouting routing, String cluster)
+            throws Exception {
+        db.distributed(SinkMode.APPEND, cluster, "id");
+        db.everywhere("ALTER TABLE $db.shard ADD CONSTRAINT small CHECK id < 31");
+        Changes.write(
+                db.sink(SinkMode.APPEND)
+                        .setShardRouting(routing)
+                        .setOnBadRow(BadRowPolicy.DEAD_LETTER),
+                Trio.inserts(0, 32));
+        db.assertPlacedLikeTheServerWould(0, 31);
+        assertThat(db.rows(0, "SELECT JSONExtractInt(row, 'id') FROM $db.flink_dead_letters"))
+                .containsExactly("31");
+    }
+
+    @Test
+    void rejectedRowsAreNotSetAsideWhereTheirShardIsUnknown() {
+        db.distributed(SinkMode.APPEND, "three", "farmHash64(v)");
+        db.everywhere("ALTER TABLE $db.shard ADD CONSTRAINT small CHECK id < 31");
+        refusal(db.sink(SinkMode.APPEND).setOnBadRow(BadRowPolicy.SKIP))
+                .contains("must know each row's shard", "farmHash64(v)");
+    }
+
+    @Test
+    void aBlockThatFannedOutIsNeverSplit() {
+        db.distributed(SinkMode.APPEND, "three", "id");
+        db.everywhere(
+                "ALTER TABLE $db.shard ADD COLUMN checked UInt8 MATERIALIZED throwIf(id = 31)");
+        Flink.assertFailure(
+                        () ->
+                                Changes.write(
+                                        db.sink(SinkMode.APPEND).setOnBadRow(BadRowPolicy.SKIP),
+                                        Trio.inserts(0, 32)))
+                .contains("A block for a Distributed table is not split");
+        assertThat(db.allRows("SELECT id FROM $db.shard")).doesNotHaveDuplicates();
+    }
+
+    private static AbstractStringAssert<?> refusal(ClickHouseSinkBuilder<Row> sink) {
+        return Flink.assertFailure(() -> Changes.write(sink, "+I 1 a"));
+    }
+}
