@@ -35,11 +35,12 @@ class SeveralHostsTest {
             String scheme, DeliveryGuarantee guarantee) throws Exception {
         db.on(2, "DROP DATABASE $db");
         StreamExecutionEnvironment env = Flink.env(Map.of("parallelism.default", "3"));
+        var rows = env.fromData(Trio.inserts(0, 90), Changes.INFO).rebalance();
         db.sink(SinkMode.APPEND)
                 .setUrl(Trio.urlOfAll(scheme))
                 .setDeliveryGuarantee(guarantee)
                 .build()
-                .attachTo(env.fromData(Trio.inserts(0, 90), Changes.INFO).rebalance());
+                .attachTo(rows.map(row -> row, Changes.INFO));
         Flink.finish(env.executeAsync());
 
         assertThat(db.allRows(ROWS)).containsExactlyInAnyOrderElementsOf(Trio.lines(0, 90));

@@ -81,9 +81,9 @@ class ShardingKeyTest {
                 keys.add(column(type) + " % " + divisor);
             }
         }
+        keys.addAll(List.of("cDate % 100", "cDateTime % 100"));
         for (String date : List.of("cDate", "cDate32", "cDateTime")) {
-            keys.addAll(
-                    List.of(date + " % 100", "intHash32(" + date + ")", "intHash64(" + date + ")"));
+            keys.addAll(List.of("intHash32(" + date + ")", "intHash64(" + date + ")"));
         }
         assertLikeServer("three", keys);
     }

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.testutils.CommonTestUtils;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.Row;
 
@@ -230,6 +231,7 @@ final class Trio {
 
     /** Stops the job, and returns the settings that restore it. */
     static Map<String, String> stop(JobClient job, Path directory) throws Exception {
+        CommonTestUtils.waitForAllTaskRunning(Flink.cluster(), job.getJobID(), false);
         String savepoint =
                 job.stopWithSavepoint(
                                 false, directory.toUri().toString(), SavepointFormatType.CANONICAL)

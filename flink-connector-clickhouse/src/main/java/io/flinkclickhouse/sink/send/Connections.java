@@ -10,6 +10,7 @@ import io.flinkclickhouse.transport.Endpoint;
 import io.flinkclickhouse.transport.Hosts;
 import io.flinkclickhouse.transport.Payload;
 import io.flinkclickhouse.transport.Statement;
+import io.flinkclickhouse.transport.Transport;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -87,8 +88,19 @@ public final class Connections implements AutoCloseable {
         } else if (route.sharesTokens()) {
             url.onAny(insert);
         } else {
-            checked.onOne(insert);
+            checked.onOne(server -> insert.run(probed(server)));
         }
+    }
+
+    /**
+     * An insert on an idle connection to a host that has died would have an unknown outcome, and so
+     * be tied to that host. A query that fails first lets the block move on.
+     */
+    private Transport probed(Transport server) throws IOException {
+        if (checked.endpoints().size() > 1) {
+            server.queryText(Statement.of("SELECT ''"));
+        }
+        return server;
     }
 
     private void insertIntoShard(Route route, Hosts.Call<Payload> insert) throws IOException {

@@ -24,14 +24,14 @@ public final class ShardingKey {
                     TypeKind.DATETIME,
                     TypeKind.ENUM8,
                     TypeKind.ENUM16,
-                    TypeKind.IPV4,
-                    TypeKind.DECIMAL);
+                    TypeKind.IPV4);
     private static final Set<TypeKind> HASHED_AS_BYTES =
             Set.of(
                     TypeKind.STRING,
                     TypeKind.FIXED_STRING,
                     TypeKind.UUID,
                     TypeKind.IPV6,
+                    TypeKind.DECIMAL,
                     TypeKind.DATETIME64);
 
     private final Map<String, ClickHouseType> columns;
