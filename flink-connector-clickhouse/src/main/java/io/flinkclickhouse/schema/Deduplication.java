@@ -83,6 +83,27 @@ public final class Deduplication {
         return gaps;
     }
 
+    /** Returns a warning if the table's own window may be too small for its partitions. */
+    public static Optional<String> tightWindow(TableDefinition storage, long blocksInFlight) {
+        String setting = windowSetting(storage.engine());
+        return storage.engine()
+                .setting(setting)
+                .map(Deduplication::count)
+                .filter(
+                        window ->
+                                !storage.partitionKey().isEmpty()
+                                        && window >= blocksInFlight
+                                        && window < blocksInFlight * PARTITIONS)
+                .map(
+                        window ->
+                                String.format(
+                                        "A retry can store rows twice if blocks span over %s partitions: each takes a place in the deduplication window. Widen it with: ALTER TABLE %s MODIFY SETTING %s = %s",
+                                        window / blocksInFlight,
+                                        storage.name(),
+                                        setting,
+                                        windowFor(blocksInFlight)));
+    }
+
     private static long window(Hosts hosts, Engine engine) throws IOException {
         String setting = windowSetting(engine);
         Optional<String> own = engine.setting(setting);

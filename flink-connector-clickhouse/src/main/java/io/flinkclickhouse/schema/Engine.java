@@ -30,6 +30,15 @@ public final class Engine {
         return definition.setting(name);
     }
 
+    /** Returns the table's TTL clause, which may be empty. */
+    public Expression ttl() {
+        return definition.split("TTL").stream()
+                .skip(1)
+                .map(rest -> rest.split("SETTINGS").get(0))
+                .findFirst()
+                .orElse(Expression.parse(""));
+    }
+
     public boolean isMergeTreeFamily() {
         return name().endsWith(MERGE_TREE);
     }

@@ -92,4 +92,10 @@ public final class TableDefinition {
     public boolean isConstrained() {
         return constrained;
     }
+
+    /** Returns whether a constraint, or a column's expression, may fail on some rows. */
+    public boolean mayRejectRows() {
+        return constrained
+                || columns.values().stream().anyMatch(column -> !column.defaultKind().isEmpty());
+    }
 }

@@ -16,6 +16,7 @@ import io.flinkclickhouse.sink.write.WriterStateSerializer;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -31,6 +32,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.lineage.LineageVertex;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
@@ -119,24 +121,29 @@ public class ClickHouseSink<T>
         return (RowType) type.getLogicalType();
     }
 
-    /**
-     * Does what {@code input.sinkTo(this)} does, with the defaults of SQL: the operator has the
-     * sink's name, and the input's parallelism, or 1 in snapshot mode. At parallelism 1 it spares
-     * the shuffle by key, which {@code sinkTo} cannot know to be needless.
-     */
+    /** Does what {@code input.sinkTo(this)} does, and gives the operator the sink's name. */
     public DataStreamSink<T> attachTo(DataStream<T> input) {
         ClickHouseSink<T> copy = create(settings, converter, kindFunction);
         DataStreamSink<T> operator = input.sinkTo(copy).name(settings.name());
         copy.attachment = operator.getTransformation();
+        applyDefaultParallelism(operator.getTransformation(), input);
+        return operator;
+    }
+
+    /**
+     * Any other than the input's would deal a history's changes out among the writers, unless the
+     * user has said how.
+     */
+    private void applyDefaultParallelism(Transformation<?> operator, DataStream<T> input) {
+        if (operator.isParallelismConfigured()) {
+            return;
+        }
         if (isSnapshot()) {
             operator.setParallelism(1);
-        } else {
-            operator.getTransformation()
-                    .setParallelism(
-                            input.getParallelism(),
-                            input.getTransformation().isParallelismConfigured());
+        } else if (!(input.getTransformation() instanceof PartitionTransformation)) {
+            operator.setParallelism(
+                    input.getParallelism(), input.getTransformation().isParallelismConfigured());
         }
-        return operator;
     }
 
     /** Returns the mode, whether it was set or follows from the primary key. */
@@ -153,10 +160,13 @@ public class ClickHouseSink<T>
     @Override
     public DataStream<T> addPreWriteTopology(DataStream<T> input) {
         submission = Planning.inspect(input, settings);
-        shuffled = isSnapshot() && (attachment == null || attachment.getParallelism() != 1);
-        if (!shuffled) {
+        Optional<Transformation<?>> operator =
+                attachment != null ? Optional.of(attachment) : Planning.operatorOf(this, input);
+        operator.ifPresent(found -> applyDefaultParallelism(found, input));
+        if (!isSnapshot() || operator.filter(found -> found.getParallelism() == 1).isPresent()) {
             return input;
         }
+        shuffled = true;
         // Partitioned but not keyed: batch execution sorts keyed input, and so reorders changes.
         KeyHash<T> key = new KeyHash<>(converter, settings.layout().input());
         return new DataStream<>(

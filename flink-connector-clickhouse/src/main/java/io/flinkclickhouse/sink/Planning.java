@@ -3,10 +3,14 @@ package io.flinkclickhouse.sink;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.config.Submission;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.WeakHashMap;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -18,6 +22,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.InputFormatOperatorFactory;
 import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
+import org.apache.flink.streaming.api.transformations.SinkTransformation;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
 
 /** Looks at the job around a sink. It also runs on EXPLAIN, so it touches no server. */
@@ -59,6 +64,20 @@ final class Planning {
                 config.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isPresent(),
                 checkpointed,
                 config.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY).orElse(null));
+    }
+
+    /** Returns the step that {@code input.sinkTo(sink)} made, if there is just one. */
+    static Optional<Transformation<?>> operatorOf(Sink<?> sink, DataStream<?> input) {
+        List<Transformation<?>> steps =
+                input.getExecutionEnvironment().getTransformations().stream()
+                        .filter(
+                                step ->
+                                        step instanceof SinkTransformation
+                                                && ((SinkTransformation<?, ?>) step).getSink()
+                                                        == sink)
+                        .filter(step -> step.getInputs().contains(input.getTransformation()))
+                        .collect(Collectors.toList());
+        return steps.size() == 1 ? Optional.of(steps.get(0)) : Optional.empty();
     }
 
     private static void checkCheckpoints(StreamExecutionEnvironment env, SinkSettings settings) {

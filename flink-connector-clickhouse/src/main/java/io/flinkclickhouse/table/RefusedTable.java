@@ -1,18 +1,30 @@
 package io.flinkclickhouse.table;
 
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.types.DataType;
 
 /**
  * Stands for a table with invalid options, and says so at the planner's first question. Were the
  * factory to throw instead, Flink would print every option, and with them a password in the URL.
  */
 @Internal
-public final class RefusedTable implements DynamicTableSink, SupportsTruncate, ScanTableSource {
+public final class RefusedTable
+        implements DynamicTableSink,
+                SupportsTruncate,
+                SupportsPartitioning,
+                ScanTableSource,
+                LookupTableSource,
+                SupportsReadingMetadata {
     private final ValidationException refusal;
 
     public RefusedTable(ValidationException refusal) {
@@ -41,6 +53,26 @@ public final class RefusedTable implements DynamicTableSink, SupportsTruncate, S
 
     @Override
     public void executeTruncation() {
+        throw refusal;
+    }
+
+    @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        throw refusal;
+    }
+
+    @Override
+    public void applyStaticPartition(Map<String, String> partition) {
+        throw refusal;
+    }
+
+    @Override
+    public Map<String, DataType> listReadableMetadata() {
+        throw refusal;
+    }
+
+    @Override
+    public void applyReadableMetadata(List<String> keys, DataType produced) {
         throw refusal;
     }
 

@@ -16,6 +16,7 @@ final class ServerErrors {
 
     static final int TYPE_MISMATCH = 53;
     static final int UNKNOWN_SETTING = 115;
+    private static final int ATTEMPT_TO_READ_AFTER_EOF = 32;
     private static final int INCORRECT_DATA = 117;
     private static final int READONLY = 164;
     private static final int TOO_MANY_PARTS = 252;
@@ -38,7 +39,7 @@ final class ServerErrors {
     private static final Set<Integer> INTERRUPTED =
             Set.of(
                     3, // UNEXPECTED_END_OF_FILE
-                    32, // ATTEMPT_TO_READ_AFTER_EOF
+                    ATTEMPT_TO_READ_AFTER_EOF,
                     33, // CANNOT_READ_ALL_DATA
                     40, // CHECKSUM_DOESNT_MATCH
                     74, // CANNOT_READ_FROM_FILE_DESCRIPTOR
@@ -103,7 +104,7 @@ final class ServerErrors {
     static TransportException sort(Endpoint endpoint, int code, String text, boolean writes) {
         Blame blame = blame(code, text, writes);
         FailureKind kind = FailureKind.PERMANENT;
-        if (blame != Blame.PARTITIONS && passes(code)) {
+        if (blame != Blame.PARTITIONS && blame != Blame.ROW && passes(code)) {
             // When a view or one shard turns a block away, the table or another shard may have it.
             boolean untouched =
                     TURNED_AWAY.contains(code)
@@ -147,7 +148,12 @@ final class ServerErrors {
             return Blame.SETTING;
         }
         boolean badJson = code == INCORRECT_DATA && text.contains("JSON");
-        return writes && (BAD_VALUE.contains(code) || badJson) ? Blame.ROW : Blame.OTHER;
+        // Parsing an empty string gives the code of a broken connection.
+        boolean emptyText =
+                code == ATTEMPT_TO_READ_AFTER_EOF && text.contains("while executing 'FUNCTION");
+        return writes && (BAD_VALUE.contains(code) || badJson || emptyText)
+                ? Blame.ROW
+                : Blame.OTHER;
     }
 
     private static String wayOut(int code, Blame blame) {

@@ -148,6 +148,7 @@ final class Rig implements AutoCloseable {
                 // The shuffle gives each lane tasks of its own, so that no lane can block another.
                 (lane.isSnapshot() ? share : share.rebalance())
                         .sinkTo(sink(lane))
+                        .setParallelism(changes.getExecutionEnvironment().getParallelism())
                         .name(lane.table())
                         .uid(lane.mode().name() + lane.guarantee().name() + lane.scheme() + keys);
             }

@@ -149,6 +149,36 @@ class BadRowTest {
     }
 
     @Test
+    void aColumnsExpressionCanRejectARowToo() throws Exception {
+        db.execute(
+                "CREATE TABLE $db.s (id Int32, v String, n Int32 MATERIALIZED toInt32(v), version UInt64, is_deleted UInt8)"
+                        + " ENGINE = ReplacingMergeTree(version, is_deleted) ORDER BY id");
+
+        write(
+                sink(BadRowPolicy.SKIP).setTable("s").setPrimaryKey("id"),
+                "+I 1 5",
+                "+U 1 x",
+                "+I 2 ");
+
+        assertThat(db.rows("SELECT id, n FROM $db.s FINAL")).containsExactly("1 5");
+    }
+
+    @Test
+    void aRejectedDeleteIsSetAsideOnlyIfNoRowCanHaveItsKey() throws Exception {
+        db.execute(
+                "CREATE TABLE $db.s (id Int32, v String, version UInt64, is_deleted UInt8,"
+                        + " CONSTRAINT k CHECK id != 13, CONSTRAINT c CHECK v != '')"
+                        + " ENGINE = ReplacingMergeTree(version, is_deleted) ORDER BY id");
+        ClickHouseSinkBuilder<Row> sink = sink(BadRowPolicy.SKIP).setTable("s").setPrimaryKey("id");
+
+        write(sink, "+I 1 a", "+I 13 b", "-D 13 b");
+        assertFailure(() -> write(sink, "-D 1"))
+                .contains("rejects a delete", "CHECK is_deleted OR");
+
+        assertThat(db.rows("SELECT id, v FROM $db.s FINAL")).containsExactly("1 a");
+    }
+
+    @Test
     void aFailingViewIsNotBlamedOnARow() {
         db.execute(
                 "CREATE MATERIALIZED VIEW $db.v ENGINE = Memory AS SELECT throwIf(id = 2) FROM $db.t");

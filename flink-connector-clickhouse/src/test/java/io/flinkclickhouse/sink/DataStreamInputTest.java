@@ -132,6 +132,42 @@ class DataStreamInputTest {
     }
 
     @Test
+    void onlyTheListedColumnsAreWrittenOrJudged() throws Exception {
+        write(
+                ClickHouseSink.forClass(Order.class).setColumns("id", "status"),
+                Types.GENERIC(Order.class),
+                1,
+                i -> order(7, Status.OPEN, "1e9"));
+
+        assertThat(db.rows("SELECT id, status, total FROM $db.t")).containsExactly("7 OPEN null");
+        assertFailure(() -> Changes.sink(db).setColumns("id", "w").build())
+                .contains("The column list names `w`, which is not a column");
+    }
+
+    @Test
+    void aHistoryHasItsInputsParallelismAndASnapshotOneUnlessTold() {
+        StreamExecutionEnvironment env = Flink.env(Map.of("parallelism.default", "4"));
+        var input = env.fromSequence(0, 1).map(i -> Row.of(1, "a"), Changes.INFO).setParallelism(2);
+        input.sinkTo(Changes.sink(db).build()).name("history");
+        input.sinkTo(Changes.sink(db).setPrimaryKey("id").build()).name("snapshot");
+        input.sinkTo(Changes.sink(db).setPrimaryKey("id").build()).name("told").setParallelism(3);
+
+        assertThat(env.getStreamGraph().getStreamNodes())
+                .filteredOn(node -> node.getOperatorName().endsWith("Writer"))
+                .map(
+                        node ->
+                                node.getOperatorName()
+                                        + " "
+                                        + node.getParallelism()
+                                        + " "
+                                        + node.getInEdges().get(0).getPartitioner())
+                .containsExactlyInAnyOrder(
+                        "history: Writer 2 FORWARD",
+                        "snapshot: Writer 1 REBALANCE",
+                        "told: Writer 3 HASH");
+    }
+
+    @Test
     void aPojoGivesItsPrivateAndInheritedFields() throws Exception {
         write(
                 ClickHouseSink.forClass(Bean.class).setMode(SinkMode.APPEND),

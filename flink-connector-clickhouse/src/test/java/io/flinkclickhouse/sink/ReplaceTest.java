@@ -13,6 +13,7 @@ import io.flinkclickhouse.support.Flink;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -123,13 +124,19 @@ class ReplaceTest {
     }
 
     @Test
-    void aRefusedShapeCostsNoData() throws Exception {
+    void aRefusedJobCostsNoData() throws Exception {
         write(replacing(), "+I 1 a");
 
         Flink.assertFailure(() -> write(replacing().setCreateColumnType("id", "UUID"), "+I 2 b"))
                 .contains("will not create", "Column `id`");
         Flink.assertFailure(() -> write(replacing().setCreateTtl("nonsense"), "+I 2 b"))
                 .contains("nonsense");
+        ClickHouseSinkBuilder<Row> exact =
+                replacing().setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE);
+        db.execute("CREATE TABLE $db.flink_commits (other String) ENGINE = Log");
+        Flink.assertFailure(() -> write(exact, "+I 2 b")).contains("flink_commits");
+        Flink.assertFailure(() -> write(exact.setSpoolPath("nowhere://spool"), "+I 2 b"))
+                .contains("'sink.spool-path'");
 
         assertThat(db.rows(ROWS)).containsExactly("1 a");
     }

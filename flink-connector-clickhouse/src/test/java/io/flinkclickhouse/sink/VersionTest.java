@@ -104,6 +104,26 @@ class VersionTest {
     }
 
     @Test
+    void aDeleteWithOnlyItsKeyOutlivesTheTablesTtl() throws Exception {
+        db.execute(
+                "CREATE TABLE $db.t (id Int32, ts DateTime('Europe/Berlin'), day Date, version UInt64, is_deleted UInt8)"
+                        + " ENGINE = ReplacingMergeTree(version, is_deleted) ORDER BY id"
+                        + " TTL least(toDate(ts), day) + INTERVAL 1 YEAR",
+                "INSERT INTO $db.t VALUES (1, now(), today(), 1, 0), (2, now(), today(), 1, 0)");
+
+        Flink.run(
+                Flink.sql(),
+                "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, ts TIMESTAMP(3), `day` DATE, __row_kind__ INT)"
+                        + db.with(),
+                "INSERT INTO t VALUES (1, CAST(NULL AS TIMESTAMP(3)), CAST(NULL AS DATE), 3)");
+
+        assertThat(db.rows("SELECT id FROM $db.t FINAL")).containsExactly("2");
+        db.execute("OPTIMIZE TABLE $db.t FINAL");
+        assertThat(db.rows("SELECT id, is_deleted FROM $db.t ORDER BY id"))
+                .containsExactly("1 1", "2 0");
+    }
+
+    @Test
     void aTombstoneNeedsOnlyItsKey() throws Exception {
         db.execute(
                 "CREATE TABLE $db.t (id Int32, v UUID, version UInt64, is_deleted UInt8)"

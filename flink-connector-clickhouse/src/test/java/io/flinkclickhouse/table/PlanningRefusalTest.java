@@ -86,6 +86,20 @@ class PlanningRefusalTest {
     }
 
     @Test
+    void aRefusalThatHidesAPasswordShowsWhateverTheTableIsUsedFor() {
+        String with = DB.with("url=http://u:hunter2@127.0.0.1:1", "sink.wrong=1");
+        sql.executeSql("CREATE TABLE t (a INT, b INT) PARTITIONED BY (a)" + with);
+        sql.executeSql("CREATE TABLE m (a INT, c BIGINT METADATA FROM 'time' VIRTUAL)" + with);
+
+        assertFailure(() -> sql.explainSql("INSERT INTO t VALUES (1, 2)"))
+                .contains("sink.wrong")
+                .doesNotContain("hunter2");
+        assertFailure(() -> sql.explainSql("SELECT * FROM m"))
+                .contains("sink.wrong")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
     void noPlanShowsAPassword() {
         sql.executeSql("CREATE TABLE t (a INT)" + DB.with("url=http://u:hunter2@127.0.0.1:1"));
 

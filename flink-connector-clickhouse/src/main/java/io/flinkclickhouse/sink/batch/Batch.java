@@ -30,6 +30,7 @@ public final class Batch {
     private final Bookkeeper bookkeeper;
     private final Arranger arranger;
     private final Router router;
+    private final TombstoneDates tombstoneDates;
     private byte[] kinds = new byte[FIRST_CAPACITY];
     private @Nullable DeadLetters deadLetters;
 
@@ -43,6 +44,7 @@ public final class Batch {
         this.bookkeeper = new Bookkeeper(target.bookkeeping());
         this.arranger = new Arranger(settings, target);
         this.router = new Router(settings, target);
+        this.tombstoneDates = new TombstoneDates(settings.layout().input(), target.storage());
     }
 
     /**
@@ -53,7 +55,7 @@ public final class Batch {
     void append(RowData row, RowKind kind) {
         int index = encoder.rows();
         if (retractionsAreTombstones && Bookkeeper.retracts(kind.toByteValue())) {
-            encoder.appendTombstone(row);
+            encoder.appendTombstone(tombstoneDates.complete(row));
         } else {
             encoder.append(row);
         }

@@ -48,14 +48,19 @@ public final class Staging implements Outlet, AutoCloseable {
         this.share = share;
     }
 
+    /** Fails now if the spool cannot be used, and before any table is replaced. */
+    public static void createSpool(SinkSettings settings) throws IOException {
+        Optional<String> spoolPath = settings.delivery().spoolPath();
+        if (settings.delivery().isExactlyOnce() && spoolPath.isPresent()) {
+            Spool.create(spoolPath.get());
+        }
+    }
+
     /** Fails now if a later commit would, rather than after the input has been read. */
     public static void check(
             SinkSettings settings, Submission submission, Origin origin, Connections connections)
             throws IOException {
-        Optional<String> spoolPath = settings.delivery().spoolPath();
-        if (spoolPath.isPresent()) {
-            Spool.create(spoolPath.get());
-        }
+
         if (!submission.isCheckpointed()) {
             spoolDirectory(settings, submission).ifPresent(spool -> Spool.sweep(spool, origin));
             // A rerun may give this subtask no rows, and then its committer is never asked.

@@ -41,6 +41,7 @@ public final class InputSchema implements Serializable {
                 kindColumn == null
                         ? type.getFieldIndex(IMPLICIT_KIND_COLUMN)
                         : requireField(kindColumn, "'sink.row-kind-column'");
+        this.listed.forEach(name -> requireField(name, "The column list"));
         if (kindField >= 0) {
             checkKindField();
         }

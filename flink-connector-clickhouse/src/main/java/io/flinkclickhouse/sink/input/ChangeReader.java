@@ -26,7 +26,7 @@ public final class ChangeReader<T> {
     private final SinkMode mode;
     private final List<String> primaryKey;
     private final Map<String, String> misfits = new LinkedHashMap<>();
-    private final BiConsumer<String, String> noteMisfit = misfits::put;
+    private final BiConsumer<String, String> noteMisfit;
 
     private RowData row = new GenericRowData(0);
     private @Nullable RowKind kind;
@@ -45,6 +45,13 @@ public final class ChangeReader<T> {
         this.table = settings.table().toString();
         this.mode = settings.layout().mode();
         this.primaryKey = input.primaryKey();
+        List<String> written = input.writtenNames();
+        this.noteMisfit =
+                (column, reason) -> {
+                    if (written.contains(column) || column.equals(kindName)) {
+                        misfits.put(column, reason);
+                    }
+                };
     }
 
     /**

@@ -30,6 +30,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,11 @@ final class ValueConverters {
     private ValueConverters() {}
 
     static ValueConverter of(LogicalType type) {
-        Class<?> internal = LogicalTypeUtils.toInternalConversionClass(type);
+        // Flink has no internal form of a time with an offset.
+        Class<?> internal =
+                type.is(LogicalTypeRoot.TIMESTAMP_WITH_TIME_ZONE)
+                        ? Void.class
+                        : LogicalTypeUtils.toInternalConversionClass(type);
         ValueConverter external = external(type);
         return value -> {
             try {

@@ -188,6 +188,7 @@ public final class BlockInserter {
             if (!refusal.isRowRejection()) {
                 throw refusal;
             }
+            RejectedDelete.refuseIfLost(settings, kind(row), refusal);
             badRows.note(refusal);
             if (settings.badRows().policy() == BadRowPolicy.DEAD_LETTER) {
                 DeadLetters letter = new DeadLetters(settings);

@@ -1,7 +1,8 @@
 package io.flinkclickhouse.sink.startup;
 
 import io.flinkclickhouse.schema.Ddl;
-import io.flinkclickhouse.schema.Expression;
+import io.flinkclickhouse.schema.Deduplication;
+import io.flinkclickhouse.schema.Engine;
 import io.flinkclickhouse.schema.NewTable;
 import io.flinkclickhouse.schema.ServerFacts;
 import io.flinkclickhouse.schema.SnapshotRules;
@@ -55,7 +56,7 @@ public final class Startup {
         ServerFacts server = ServerFacts.load(servers.up());
         TableDesign design = new TableDesign(settings, server.hasTime());
         if (settings.setup().createsTables()) {
-            create(design);
+            create(design, sideTables);
         }
         if (settings.setup().addMissingColumns()) {
             new MissingColumns(servers, settings, design).add();
@@ -69,9 +70,7 @@ public final class Startup {
         problems.addAll(placement.problems(check));
         List<String> gaps = placement.deduplicationGaps(inspection.blocksInFlight());
         problems.addAll(inspection.refusals(gaps));
-        for (SideTable sideTable : sideTables) {
-            sideTable.prepare(servers, settings, storage.engine()).ifPresent(problems::add);
-        }
+        problems.addAll(prepare(sideTables, storage.engine()));
         inspection.refuseIfAny("cannot write to", problems);
         if (context.getTaskInfo().getIndexOfThisSubtask() == 0) {
             warn(storage, gaps);
@@ -79,7 +78,8 @@ public final class Startup {
         return check.target(server, placement.placement());
     }
 
-    private void create(TableDesign design) throws IOException, InterruptedException {
+    private void create(TableDesign design, List<SideTable> sideTables)
+            throws IOException, InterruptedException {
         boolean replace =
                 settings.setup().initMode() == InitMode.REPLACE
                         && !submission.isRestoring()
@@ -101,11 +101,21 @@ public final class Startup {
             Ddl ddl = new Ddl(host, settings.setup().shape().cluster());
             ddl.createDatabaseIfMissing(settings.table().database());
             if (replace) {
+                // Whatever else could refuse the job does so before the old rows are gone.
+                inspection.refuseIfAny(verb, prepare(sideTables, table.definition().engine()));
                 new Replacement(host, settings, submission, context).ensure(ddl, table);
             } else {
                 ddl.run(table.createIfNotExists());
             }
         }
+    }
+
+    private List<String> prepare(List<SideTable> sideTables, Engine beside) throws IOException {
+        List<String> problems = new ArrayList<>();
+        for (SideTable sideTable : sideTables) {
+            sideTable.prepare(servers, settings, beside).ifPresent(problems::add);
+        }
+        return problems;
     }
 
     private IOException noTable() {
@@ -118,6 +128,7 @@ public final class Startup {
     private void warn(TableDefinition storage, List<String> deduplicationGaps) {
         List<String> warnings = new ArrayList<>();
         deduplicationGaps.forEach(gap -> warnings.add("A retry can store rows twice: " + gap));
+        Deduplication.tightWindow(storage, inspection.blocksInFlight()).ifPresent(warnings::add);
         if (!servers.silent().isEmpty()) {
             warnings.add(
                     servers.silent()
@@ -126,12 +137,12 @@ public final class Startup {
         SinkMode mode = settings.layout().mode();
         if (mode == SinkMode.SNAPSHOT) {
             List<String> key = settings.layout().input().primaryKey();
-            Expression ttl = Expression.parse(settings.setup().shape().ttl());
+
             List<Optional<String>> hazards =
                     List.of(
                             SnapshotRules.warning(
                                     storage, "partition key", storage.partitionKey(), key),
-                            SnapshotRules.warning(storage, "TTL", ttl, key));
+                            SnapshotRules.warning(storage, "TTL", storage.engine().ttl(), key));
             hazards.forEach(hazard -> hazard.ifPresent(warnings::add));
         } else if (mode == SinkMode.STREAM_OF_CHANGES && storage.engine().mergesRows()) {
             warnings.add(

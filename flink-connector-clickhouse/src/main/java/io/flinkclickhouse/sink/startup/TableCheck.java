@@ -76,13 +76,7 @@ final class TableCheck {
             members.forEach(this::add);
             return;
         }
-        Optional<TableColumn> column =
-                writable(
-                        name,
-                        "Add it to the table, or leave it out of the input."
-                                + (field.getType().isNullable()
-                                        ? " 'sink.add-missing-columns' = 'true' adds it for you."
-                                        : ""));
+        Optional<TableColumn> column = writable(name, wayOutIfMissing(field));
         if (column.isEmpty()) {
             return;
         }
@@ -93,6 +87,19 @@ final class TableCheck {
         add(
                 new ColumnBinding(
                         name, input.type().getFieldIndex(name), field.getType(), type, key, nulls));
+    }
+
+    private String wayOutIfMissing(RowType.RowField field) {
+        if (table.columns().stream()
+                .anyMatch(column -> column.name().startsWith(field.getName() + "."))) {
+            return "The table has it as a Nested column, but without some fields of "
+                    + field.getType().asSummaryString()
+                    + ". Add those to the table.";
+        }
+        return "Add it to the table, or leave it out of the input."
+                + (field.getType().isNullable()
+                        ? " 'sink.add-missing-columns' = 'true' adds it for you."
+                        : "");
     }
 
     /** Binds an array of rows to the columns that the server makes of a Nested one, if it has. */

@@ -68,6 +68,7 @@ public final class ClickHouseWriter<T>
             WriterInitContext context,
             Collection<WriterState> restored)
             throws IOException {
+        Staging.createSpool(settings);
         SinkMetrics metrics = new SinkMetrics(context.metricGroup(), settings.name());
         Connections connections =
                 new Connections(settings, context.getTaskInfo().getIndexOfThisSubtask(), metrics);
