@@ -26,6 +26,7 @@
     <module>examples</module>
     <module>e2e-tests/flink</module>
     <module>e2e-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

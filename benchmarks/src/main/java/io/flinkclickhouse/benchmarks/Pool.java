@@ -1,0 +1,108 @@
+package io.flinkclickhouse.benchmarks;
+
+import io.flinkclickhouse.testkit.ClickHouseServer;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.formats.common.TimestampFormat;
+import org.apache.flink.formats.json.JsonRowDataDeserializationSchema;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * A workload's rows, built before the clock starts. The server makes them and Flink's JSON format
+ * reads them, so neither they nor their checksum owe anything to the connector.
+ */
+final class Pool {
+    /** How rows reach the sink: as a format or a projection makes them, or as a shuffle does. */
+    enum Form {
+        GENERIC,
+        BINARY
+    }
+
+    private final GenericRowData[] generic;
+    private final BinaryRowData[] binary;
+
+    Pool(ClickHouseServer server, Workload workload) {
+        RowType type = workload.rowType();
+        List<String> lines = server.lines(workload.poolQuery() + " FORMAT JSONEachRow");
+        JsonRowDataDeserializationSchema json =
+                new JsonRowDataDeserializationSchema(
+                        type, InternalTypeInfo.of(type), true, false, TimestampFormat.SQL);
+        RowDataSerializer serializer = new RowDataSerializer(type);
+        generic = new GenericRowData[lines.size()];
+        binary = new BinaryRowData[lines.size()];
+        try {
+            json.open(null);
+            for (int i = 0; i < generic.length; i++) {
+                generic[i] = (GenericRowData) read(json, lines.get(i));
+            }
+            // Read anew, since serializing would leave the generic rows' strings encoded.
+            for (int i = 0; i < binary.length; i++) {
+                binary[i] = serializer.toBinaryRow(read(json, lines.get(i))).copy();
+            }
+        } catch (Exception e) {
+            throw new IllegalStateException("Cannot read the pool's rows.", e);
+        }
+    }
+
+    private static RowData read(JsonRowDataDeserializationSchema json, String line)
+            throws IOException {
+        List<RowData> rows = new ArrayList<>();
+        json.deserialize(line.getBytes(StandardCharsets.UTF_8), new ListCollector<>(rows));
+        return rows.get(0);
+    }
+
+    /** Returns one of the pool's own rows, which must not be changed. */
+    RowData row(Form form, long position) {
+        return (form == Form.GENERIC ? generic : binary)[(int) position & (generic.length - 1)];
+    }
+
+    /** Returns a cursor for one thread. */
+    Cursor cursor(Form form) {
+        return form == Form.GENERIC ? this::newGenericRow : binaryCursor();
+    }
+
+    private RowData newGenericRow(long position, long id) {
+        GenericRowData pooled = (GenericRowData) row(Form.GENERIC, position);
+        GenericRowData row = new GenericRowData(pooled.getArity());
+        row.setField(0, id);
+        for (int i = 1; i < pooled.getArity(); i++) {
+            row.setField(i, pooled.getField(i));
+        }
+        return row;
+    }
+
+    private Cursor binaryCursor() {
+        BinaryRowData reused = binary[0].copy();
+        MemorySegment memory =
+                MemorySegmentFactory.allocateUnpooledSegment(
+                        Arrays.stream(binary)
+                                .mapToInt(BinaryRowData::getSizeInBytes)
+                                .max()
+                                .orElseThrow());
+        MemorySegment[] segments = {memory};
+        reused.pointTo(segments, 0, 0);
+        return (position, id) -> {
+            BinaryRowData pooled = (BinaryRowData) row(Form.BINARY, position);
+            pooled.getSegments()[0].copyTo(0, memory, 0, pooled.getSizeInBytes());
+            reused.setTotalSize(pooled.getSizeInBytes());
+            reused.setLong(0, id);
+            return reused;
+        };
+    }
+
+    /** Gives the pool's row at a position, under another id. The next call may reuse the row. */
+    interface Cursor {
+        RowData row(long position, long id);
+    }
+}

@@ -1,0 +1,97 @@
+package io.flinkclickhouse.benchmarks;
+
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+
+/** A Flink SQL job from the pool into a sink, timed from its first row to its end. */
+final class SqlWriter implements Writer {
+    static final String INSERT = "INSERT INTO target SELECT * FROM feed";
+    private static final int CHANGES_PER_STEP = 500;
+
+    private final Lab lab;
+    private final Pool.Form form;
+    private final int parallelism;
+    private final Function<Table, String> sinkOptions;
+
+    private SqlWriter(
+            Lab lab, Pool.Form form, int parallelism, Function<Table, String> sinkOptions) {
+        this.lab = lab;
+        this.form = form;
+        this.parallelism = parallelism;
+        this.sinkOptions = sinkOptions;
+    }
+
+    /** The connector, with its defaults but for the mode and {@code options}. */
+    static Writer connector(Lab lab, Pool.Form form, int parallelism, Map<String, String> options) {
+        return new SqlWriter(
+                lab, form, parallelism, table -> connectorOptions(lab, table, options));
+    }
+
+    static String connectorOptions(Lab lab, Table table, Map<String, String> options) {
+        return lab.connectorOptions(table, options)
+                + ", 'sink.mode' = '"
+                + table.layout.sinkMode
+                + "'";
+    }
+
+    static Writer jdbc(Lab lab, Pool.Form form, int parallelism) {
+        return new SqlWriter(
+                lab,
+                form,
+                parallelism,
+                table -> BenchmarkTables.sink(() -> new JdbcWriter(lab.server, table)));
+    }
+
+    /** What Flink and the source cost without any sink. */
+    static Writer discarding(Lab lab, Pool.Form form, int parallelism) {
+        return new SqlWriter(lab, form, parallelism, table -> "'connector' = 'blackhole'");
+    }
+
+    @Override
+    public Measurement write(Table table) throws Exception {
+        Meter meter = new Meter(lab.server);
+        TableEnvironment sql =
+                tables(
+                        lab.sql(parallelism),
+                        table,
+                        source(table.feed, meter),
+                        sinkOptions.apply(table));
+        Lab.submit(sql, INSERT).getJobExecutionResult().get();
+        return meter.stop(table.rows());
+    }
+
+    /** Declares the two tables of {@link #INSERT}, with the given options. */
+    static TableEnvironment tables(TableEnvironment sql, Table table, String source, String sink) {
+        String columns = table.feed.workload.flinkColumns();
+        String keyed = columns + ", PRIMARY KEY (id) NOT ENFORCED";
+        sql.executeSql(
+                String.format(
+                        "CREATE TABLE feed (%s) WITH (%s)",
+                        table.feed.isChangelog() ? keyed : columns, source));
+        sql.executeSql(
+                String.format(
+                        "CREATE TABLE target (%s) WITH (%s)",
+                        table.layout == Layout.SNAPSHOT ? keyed : columns, sink));
+        return sql;
+    }
+
+    private String source(Feed feed, Meter meter) {
+        Pool pool = lab.pool(feed.workload);
+        return Steps.table(
+                feed.workload.rowType(),
+                feed.isChangelog() ? ChangelogMode.all() : ChangelogMode.insertOnly(),
+                (feed.changes + CHANGES_PER_STEP - 1) / CHANGES_PER_STEP,
+                () -> {
+                    Pool.Cursor cursor = pool.cursor(form);
+                    meter.startWhenCalm();
+                    return (step, out) -> {
+                        long end = Math.min(feed.changes, (step + 1) * CHANGES_PER_STEP);
+                        for (long change = step * CHANGES_PER_STEP; change < end; change++) {
+                            feed.emit(change, cursor, out);
+                        }
+                    };
+                });
+    }
+}

@@ -1,0 +1,237 @@
+package io.flinkclickhouse.benchmarks;
+
+import static io.flinkclickhouse.benchmarks.Pool.Form.BINARY;
+import static io.flinkclickhouse.benchmarks.Pool.Form.GENERIC;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The comparisons of writers. */
+final class WriteScenarios {
+    private static final int HEADLINE_RUNS = 5;
+    private static final int RUNS = 3;
+    private static final int PARALLELISM = 2;
+    private static final Feed EVENTS = Feed.inserts(Workload.EVENTS, 2_400_000);
+    private static final Feed CHANGELOG = Feed.changelog(3_333_333, 1_000_000);
+
+    private final Lab lab;
+    private final Arguments arguments;
+    private final Chart chart;
+
+    WriteScenarios(Lab lab, Arguments arguments, Chart chart) {
+        this.chart = chart;
+        this.lab = lab;
+        this.arguments = arguments;
+    }
+
+    void events() throws Exception {
+        Comparison runs = new Comparison(lab, arguments, EVENTS);
+        Layout layout = Layout.APPEND;
+        List<Series> ceilings =
+                List.of(
+                        ceiling(runs, HEADLINE_RUNS, layout, 300_000, 4),
+                        ceiling(runs, HEADLINE_RUNS, layout, 600_000, 2),
+                        ceiling(runs, HEADLINE_RUNS, layout, 1_200_000, 2));
+        Series generic =
+                runs.add("connector", HEADLINE_RUNS, layout, connector(GENERIC, PARALLELISM));
+        Series binary =
+                runs.add(
+                        "connector, binary rows",
+                        HEADLINE_RUNS,
+                        layout,
+                        connector(BINARY, PARALLELISM));
+        runs.add(
+                "connector, tcp://",
+                RUNS,
+                layout,
+                connector(GENERIC, PARALLELISM, "url", lab.server.tcpUrl()));
+        runs.add(
+                "connector, LZ4",
+                RUNS,
+                layout,
+                connector(GENERIC, PARALLELISM, "compression", "lz4"));
+        runs.add(
+                "connector, ZSTD",
+                RUNS,
+                layout,
+                connector(GENERIC, PARALLELISM, "compression", "zstd"));
+        Series jdbc =
+                runs.add(
+                        "clickhouse-jdbc",
+                        HEADLINE_RUNS,
+                        layout,
+                        SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
+        draw(runs, "events into MergeTree");
+        Series ceiling = Series.best(ceilings);
+        Report.atLeast("rows/s over the baseline's", generic.rate() / jdbc.rate(), 2.2);
+        Report.atLeast("rows/s over the ceiling", generic.rate() / ceiling.rate(), 0.9);
+        Report.atLeast("rows/s over the ceiling, binary rows", binary.rate() / ceiling.rate(), 0.9);
+        Report.atMost(
+                "JVM CPU per row over the baseline's",
+                generic.median(Measurement::jvmNanosPerRow)
+                        / jdbc.median(Measurement::jvmNanosPerRow),
+                0.25);
+    }
+
+    void nullTable() throws Exception {
+        Comparison runs = new Comparison(lab, arguments, EVENTS);
+        Layout layout = Layout.NULL;
+        Series generic =
+                runs.add("connector", HEADLINE_RUNS, layout, connector(GENERIC, PARALLELISM));
+        runs.add("connector, binary rows", RUNS, layout, connector(BINARY, PARALLELISM));
+        runs.add(
+                "connector, tcp://",
+                RUNS,
+                layout,
+                connector(GENERIC, PARALLELISM, "url", lab.server.tcpUrl()));
+        Series jdbc =
+                runs.add(
+                        "clickhouse-jdbc",
+                        HEADLINE_RUNS,
+                        layout,
+                        SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
+        runs.add("no sink", RUNS, this::discard);
+        draw(runs, "events into a Null table");
+        Report.atLeast("rows/s over the baseline's", generic.rate() / jdbc.rate(), 4);
+    }
+
+    private Measurement discard(Feed feed) throws Exception {
+        try (Table table = new Table(lab.server, feed, Layout.NULL)) {
+            return SqlWriter.discarding(lab, GENERIC, PARALLELISM).write(table);
+        }
+    }
+
+    void wide() throws Exception {
+        shape("100 columns into MergeTree", Feed.inserts(Workload.WIDE, 160_000), 80_000);
+    }
+
+    void nested() throws Exception {
+        shape("Arrays and maps into MergeTree", Feed.inserts(Workload.NESTED, 800_000), 400_000);
+    }
+
+    private void shape(String title, Feed feed, int blockRows) throws Exception {
+        Comparison runs = new Comparison(lab, arguments, feed);
+        ceiling(runs, RUNS, Layout.APPEND, blockRows, 2);
+        runs.add("connector", RUNS, Layout.APPEND, connector(GENERIC, PARALLELISM));
+        runs.add("connector, binary rows", RUNS, Layout.APPEND, connector(BINARY, PARALLELISM));
+        runs.add("clickhouse-jdbc", RUNS, Layout.APPEND, SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
+        draw(runs, title);
+    }
+
+    void history() throws Exception {
+        changelog(Layout.HISTORY);
+    }
+
+    void snapshot() throws Exception {
+        changelog(Layout.SNAPSHOT);
+    }
+
+    private void changelog(Layout layout) throws Exception {
+        Comparison runs = new Comparison(lab, arguments, CHANGELOG);
+        List<Series> ceilings =
+                List.of(
+                        ceiling(runs, RUNS, layout, 250_000, 4),
+                        ceiling(runs, RUNS, layout, 1_000_000, 2));
+        Series generic = runs.add("connector", RUNS, layout, connector(GENERIC, 1));
+
+        draw(runs, "70% updates into " + layout.sinkMode + ", parallelism 1");
+        Report.atLeast(
+                "rows/s over the ceiling", generic.rate() / Series.best(ceilings).rate(), 0.85);
+    }
+
+    void hotKeys() throws Exception {
+        Comparison runs = new Comparison(lab, arguments, Feed.changelog(2_000_000, 1_000));
+        Series ceiling = ceiling(runs, RUNS, Layout.SNAPSHOT, 1_000_000, 2);
+        Series on = runs.add("connector", RUNS, Layout.SNAPSHOT, connector(GENERIC, 1));
+        runs.report("1,000 hot keys into snapshot");
+        Report.atLeast("rows/s over the ceiling", on.rate() / ceiling.rate(), 1);
+    }
+
+    void distinctKeys() throws Exception {
+        Comparison runs = new Comparison(lab, arguments, Feed.changelog(1_600_000, 1_600_000));
+        Series on = runs.add("connector", RUNS, Layout.SNAPSHOT, connector(GENERIC, 1));
+        Series off =
+                runs.add(
+                        "connector, no coalescing",
+                        RUNS,
+                        Layout.SNAPSHOT,
+                        connector(GENERIC, 1, "sink.coalesce", "false"));
+        runs.report("Distinct keys into snapshot");
+        Report.atLeast("rows/s with coalescing over without", on.rate() / off.rate(), 0.9);
+    }
+
+    void exactlyOnce() throws Exception {
+        Comparison runs = new Comparison(lab, arguments, EVENTS.times(2));
+        Series atLeast =
+                runs.add("at-least-once", RUNS, Layout.APPEND, connector(GENERIC, PARALLELISM));
+        Series exactly =
+                runs.add(
+                        "exactly-once",
+                        RUNS,
+                        Layout.APPEND,
+                        connector(
+                                GENERIC,
+                                PARALLELISM,
+                                "sink.delivery-guarantee",
+                                "exactly-once",
+                                "sink.init-mode",
+                                "create-if-not-exists"));
+        runs.report("Delivery guarantees, events into MergeTree");
+        Report.atLeast("rows/s over at-least-once", exactly.rate() / atLeast.rate(), 0.7);
+    }
+
+    void dictionaries() throws Exception {
+        Comparison runs =
+                new Comparison(
+                        lab, arguments, Feed.inserts(Workload.EVENTS_LOW_CARDINALITY, 2_400_000));
+        runs.addCeiling(
+                "ceiling, plain strings",
+                RUNS,
+                Layout.APPEND,
+                new Ceiling(lab.server, 1_000_000, false).withInFlight(2));
+        runs.addCeiling(
+                "ceiling, dictionaries",
+                RUNS,
+                Layout.APPEND,
+                new Ceiling(lab.server, 1_000_000, true).withInFlight(2));
+        runs.report("events with a LowCardinality country");
+    }
+
+    void blockSizes() throws Exception {
+        Comparison runs = new Comparison(lab, arguments, EVENTS);
+        for (int rows : new int[] {25_000, 100_000, 300_000, 600_000}) {
+            ceiling(runs, RUNS, Layout.APPEND, rows, 2);
+            runs.add(
+                    String.format("connector, %s rows", rows),
+                    RUNS,
+                    Layout.APPEND,
+                    connector(
+                            GENERIC,
+                            PARALLELISM,
+                            "sink.buffer-flush.max-rows",
+                            String.valueOf(rows)));
+        }
+        runs.report("Block sizes, events into MergeTree");
+    }
+
+    private Series ceiling(Comparison runs, int count, Layout layout, int blockRows, int inFlight) {
+        return runs.addCeiling(
+                String.format("ceiling, %s blocks of %sk", inFlight, blockRows / 1000),
+                count,
+                layout,
+                new Ceiling(lab.server, blockRows, false).withInFlight(inFlight));
+    }
+
+    private Writer connector(Pool.Form form, int parallelism, String... keysAndValues) {
+        Map<String, String> options = new HashMap<>(arguments.options);
+        for (int i = 0; i < keysAndValues.length; i += 2) {
+            options.put(keysAndValues[i], keysAndValues[i + 1]);
+        }
+        return SqlWriter.connector(lab, form, parallelism, options);
+    }
+
+    private void draw(Comparison runs, String title) throws Exception {
+        chart.add(title, runs.report(title));
+    }
+}
