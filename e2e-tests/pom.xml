@@ -95,4 +95,74 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- What only the tests tagged "long" need. .ci/long installs the rest. -->
+    <profile>
+      <id>long</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>copy-jars</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <stripVersion>true</stripVersion>
+                  <overWriteReleases>true</overWriteReleases>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-sql-connector-postgres-cdc</artifactId>
+                      <version>3.5.0</version>
+                      <outputDirectory>${project.build.directory}/jars/cdc</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.paimon</groupId>
+                      <artifactId>paimon-flink-2.0</artifactId>
+                      <version>1.4.2</version>
+                      <outputDirectory>${project.build.directory}/jars/paimon</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hadoop</groupId>
+                      <artifactId>hadoop-client-api</artifactId>
+                      <version>3.4.1</version>
+                      <outputDirectory>${project.build.directory}/jars/paimon</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hadoop</groupId>
+                      <artifactId>hadoop-client-runtime</artifactId>
+                      <version>3.4.1</version>
+                      <outputDirectory>${project.build.directory}/jars/paimon</outputDirectory>
+                    </artifactItem>
+                    <!-- conda-forge's distribution lacks it. The version is that in .ci/long. -->
+                    <artifactItem>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-sql-gateway</artifactId>
+                      <version>2.2.0</version>
+                      <outputDirectory>${project.build.directory}/jars/gateway</outputDirectory>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <connector.version>${project.version}</connector.version>
+                <outer.maven.home>${maven.home}</outer.maven.home>
+                <outer.maven.repository>${settings.localRepository}</outer.maven.repository>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -3,7 +3,9 @@ package io.flinkclickhouse.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkclickhouse.testkit.SqlClient;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.StringJoiner;
 
@@ -39,5 +41,15 @@ enum Flink {
     SqlClient client(String logName) throws IOException {
         return new SqlClient(
                 classPathFile(), CONNECTOR_JAR, SqlClient.Placement.USER_JAR, log(logName));
+    }
+
+    /** A client with a group of {@link Jars#fetched fetched jars} beside Flink's own. */
+    SqlClient clientWith(String group) throws IOException {
+        String classPath =
+                Files.readString(classPathFile()).strip()
+                        + File.pathSeparator
+                        + Jars.fetched(group);
+        Path file = Files.writeString(Path.of("target", group + "-classpath.txt"), classPath);
+        return new SqlClient(file, CONNECTOR_JAR, SqlClient.Placement.LIB, log(group));
     }
 }

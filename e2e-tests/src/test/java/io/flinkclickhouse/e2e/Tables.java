@@ -23,6 +23,11 @@ final class Tables {
                         options.length == 0 ? "" : ", " + String.join(", ", options));
     }
 
+    /** How the sink's inserts begin, as a marker for faults. */
+    String insertInto(String table) {
+        return "INSERT INTO `" + database + "`.`" + table + "`";
+    }
+
     String name(String table) {
         return database + "." + table;
     }

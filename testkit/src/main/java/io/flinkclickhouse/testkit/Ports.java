@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Free loopback ports for servers that must come back on the same ones. */
-final class Ports {
+public final class Ports {
     // Below the ephemeral ranges of Linux and macOS: while a server is down, no outgoing
     // connection can take its port.
     private static final int FIRST = 12_000;
@@ -18,7 +18,7 @@ final class Ports {
 
     private Ports() {}
 
-    static int free() {
+    public static int free() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             int port = ThreadLocalRandom.current().nextInt(FIRST, END);
             if (HANDED_OUT.add(port) && canBind(port)) {

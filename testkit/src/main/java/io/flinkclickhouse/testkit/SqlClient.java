@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,7 +27,9 @@ public final class SqlClient implements AutoCloseable {
         /** On the class path, like a jar in Flink's lib directory. */
         LIB,
         /** With {@code --jar}, in the class loader for user code. */
-        USER_JAR
+        USER_JAR,
+        /** Not at all: the script says {@code ADD JAR}. */
+        ADD_JAR
     }
 
     private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;]*m");
@@ -73,6 +76,15 @@ public final class SqlClient implements AutoCloseable {
             command.addAll(List.of("--jar", connectorJar.toString()));
         }
         Runtime.getRuntime().addShutdownHook(new Thread(this::close, "sql-client-stop"));
+    }
+
+    /** Submits to the cluster with this REST port on loopback, and starts none of its own. */
+    public SqlClient submitTo(int restPort) throws IOException {
+        Files.writeString(
+                directory.resolve("config.yaml"),
+                "rest.port: " + restPort + "\n",
+                StandardOpenOption.APPEND);
+        return this;
     }
 
     /** Runs the statements up to the first that fails, and returns whether none did. */

@@ -41,6 +41,10 @@ final class SqlClientMain {
     private static void startCluster(Path configDirectory) throws Exception {
         Configuration configuration =
                 GlobalConfiguration.loadConfiguration(configDirectory.toString());
+        if (configuration.containsKey("rest.port")) {
+            // The script goes to a cluster that runs already.
+            return;
+        }
         // Not in the file, where the client's embedded gateway would take it for its own.
         configuration.setString("rest.bind-port", "0");
         MiniCluster cluster =

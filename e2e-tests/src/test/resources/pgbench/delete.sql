@@ -1,0 +1,2 @@
+\set aid random(1, 500)
+DELETE FROM pgbench_accounts WHERE aid = :aid;
