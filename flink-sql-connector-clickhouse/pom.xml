@@ -158,4 +158,42 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- This module has no sources of its own, so it publishes the connector's. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <connector.files>${project.basedir}/../flink-connector-clickhouse/target/flink-connector-clickhouse-${project.version}</connector.files>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <version>3.6.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>attach-artifact</goal>
+                </goals>
+                <configuration>
+                  <artifacts>
+                    <artifact>
+                      <file>${connector.files}-sources.jar</file>
+                      <classifier>sources</classifier>
+                    </artifact>
+                    <artifact>
+                      <file>${connector.files}-javadoc.jar</file>
+                      <classifier>javadoc</classifier>
+                    </artifact>
+                  </artifacts>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
