@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +26,6 @@ public final class ChangeReader<T> {
     private final List<String> primaryKey;
     private final Map<String, String> misfits = new LinkedHashMap<>();
     private final BiConsumer<String, String> noteMisfit;
-
-    private RowData row = new GenericRowData(0);
-    private @Nullable RowKind kind;
 
     public ChangeReader(
             SinkSettings settings,
@@ -55,14 +51,18 @@ public final class ChangeReader<T> {
     }
 
     /**
-     * Makes {@code element} the current change, and returns its kind.
+     * Returns the element's row, which is valid until the next call, and must be {@link #check}ed.
+     */
+    public RowData rowOf(T element) {
+        return converter.convert(element, noteMisfit);
+    }
+
+    /**
+     * Returns the kind of the row that was just read.
      *
      * @throws BadValueException if it is a bad row
      */
-    public RowKind read(T element) {
-        row = converter.convert(element, noteMisfit);
-        RowKind found = kindOf(element);
-        kind = found;
+    public RowKind check(RowData row, @Nullable RowKind found) {
         if (!misfits.isEmpty()) {
             refuseMisfits(found);
         }
@@ -87,7 +87,8 @@ public final class ChangeReader<T> {
         return found;
     }
 
-    private @Nullable RowKind kindOf(T element) {
+    /** Returns the change's kind, or null if it has no valid one. */
+    public @Nullable RowKind kindOf(T element, RowData row) {
         if (kindColumn != null) {
             return kindColumn.kindOf(kindColumn.value(row));
         }
@@ -108,15 +109,5 @@ public final class ChangeReader<T> {
         } finally {
             misfits.clear();
         }
-    }
-
-    /** Returns the current change's row, even if it is a bad one. */
-    public RowData row() {
-        return row;
-    }
-
-    /** Returns the current change's kind, or null if it has no valid one. */
-    public @Nullable RowKind kind() {
-        return kind;
     }
 }

@@ -38,6 +38,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -185,15 +186,17 @@ public final class ClickHouseWriter<T>
 
     @Override
     public void write(T element, Context context) throws IOException, InterruptedException {
+        RowData row = reader.rowOf(element);
+        RowKind kind = reader.kindOf(element, row);
         try {
-            RowKind kind = reader.read(element);
-            batcher.add(reader.row(), kind);
+            batcher.add(row, reader.check(row, kind));
         } catch (BadValueException e) {
-            setAside(e);
+            setAside(e, row, kind);
         }
     }
 
-    private void setAside(BadValueException bad) throws IOException, InterruptedException {
+    private void setAside(BadValueException bad, RowData row, @Nullable RowKind kind)
+            throws IOException, InterruptedException {
         BadRowPolicy policy = settings.badRows().policy();
         if (policy == BadRowPolicy.FAIL) {
             throw new IOException(
@@ -206,12 +209,7 @@ public final class ClickHouseWriter<T>
         badRows.note(bad);
         if (policy == BadRowPolicy.DEAD_LETTER) {
             batcher.addDeadLetter(
-                    letters ->
-                            letters.add(
-                                    reader.kind(),
-                                    bad.column(),
-                                    bad.reason(),
-                                    json.toJson(reader.row())));
+                    letters -> letters.add(kind, bad.column(), bad.reason(), json.toJson(row)));
         }
     }
 
