@@ -16,32 +16,45 @@ final class Feed {
     final long changes;
     final long keys;
     private final boolean scattered;
+    private final boolean retracts;
 
-    private Feed(Workload workload, long changes, long keys, boolean scattered) {
+    private Feed(Workload workload, long changes, long keys, boolean scattered, boolean retracts) {
         this.workload = workload;
         this.changes = changes;
         this.keys = keys;
         this.scattered = scattered;
+        this.retracts = retracts;
     }
 
     /** Inserts with rising ids. */
     static Feed inserts(Workload workload, long rows) {
-        return new Feed(workload, rows, rows, false);
+        return new Feed(workload, rows, rows, false, false);
     }
 
     /** A changelog that goes round its keys. */
     static Feed changelog(long changes, long keys) {
-        return new Feed(Workload.EVENTS, changes, keys, true);
+        return new Feed(Workload.EVENTS, changes, keys, true, true);
+    }
+
+    /**
+     * The same changes as new rows only, as a feed without before-images has them. For snapshots.
+     */
+    static Feed upserts(long changes, long keys) {
+        return new Feed(Workload.EVENTS, changes, keys, true, false);
     }
 
     Feed times(double factor) {
         long newKeys = Math.max(1, Math.round(keys * factor));
         return new Feed(
-                workload, Math.max(newKeys, Math.round(changes * factor)), newKeys, scattered);
+                workload,
+                Math.max(newKeys, Math.round(changes * factor)),
+                newKeys,
+                scattered,
+                retracts);
     }
 
     boolean isChangelog() {
-        return scattered;
+        return retracts;
     }
 
     /** Returns the number of rows, with or without the -U of each update. */
@@ -55,7 +68,7 @@ final class Feed {
 
     void emit(long change, Pool.Cursor pool, Collector<RowData> out) {
         long id = scattered ? scatter(change) : change;
-        if (change < keys) {
+        if (change < keys || !retracts) {
             out.collect(pool.row(change, id));
         } else {
             out.collect(withKind(pool.row(change - keys, id), RowKind.UPDATE_BEFORE));

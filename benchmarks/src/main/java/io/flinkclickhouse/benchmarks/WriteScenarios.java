@@ -148,6 +148,17 @@ final class WriteScenarios {
         Report.atLeast("rows/s over the ceiling", on.rate() / ceiling.rate(), 1);
     }
 
+    void hotUpserts() throws Exception {
+        Comparison runs = new Comparison(lab, arguments, Feed.upserts(8_000_000, 1_000));
+        Series ceiling = ceiling(runs, RUNS, Layout.SNAPSHOT, 1_000_000, 2);
+        Series generic = runs.add("connector", RUNS, Layout.SNAPSHOT, connector(GENERIC, 1));
+        Series binary =
+                runs.add("connector, binary rows", RUNS, Layout.SNAPSHOT, connector(BINARY, 1));
+        runs.report("1,000 hot keys into snapshot, without -U");
+        Report.atLeast("rows/s over the ceiling", generic.rate() / ceiling.rate(), 1);
+        Report.atLeast("rows/s over the ceiling, binary rows", binary.rate() / ceiling.rate(), 1);
+    }
+
     void distinctKeys() throws Exception {
         Comparison runs = new Comparison(lab, arguments, Feed.changelog(1_600_000, 1_600_000));
         Series on = runs.add("connector", RUNS, Layout.SNAPSHOT, connector(GENERIC, 1));
