@@ -22,7 +22,6 @@ class CatalogIT {
         String script =
                 """
                 SET 'table.dml-sync' = 'true';
-                SET 'table.plan.compile.catalog-objects' = 'SCHEMA';
                 CREATE CATALOG ch WITH ('type' = 'clickhouse', 'default-database' = '%s', %s);
                 USE CATALOG ch;
                 CREATE TABLE a (id INT, twice AS id * 2, PRIMARY KEY (id) NOT ENFORCED);

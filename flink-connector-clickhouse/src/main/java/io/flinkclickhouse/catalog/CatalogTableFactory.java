@@ -2,13 +2,13 @@ package io.flinkclickhouse.catalog;
 
 import io.flinkclickhouse.registry.Scope;
 import io.flinkclickhouse.sql.TableName;
-import io.flinkclickhouse.table.CatalogOwned;
 import io.flinkclickhouse.table.ClickHouseTableFactory;
 import io.flinkclickhouse.table.RefusedTable;
 import java.io.IOException;
 import java.util.AbstractMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -142,7 +142,8 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
         return new OwnedOptions(options);
     }
 
-    private final class OwnedOptions extends AbstractMap<String, String> implements CatalogOwned {
+    private final class OwnedOptions extends AbstractMap<String, String>
+            implements Supplier<DynamicTableSinkFactory> {
         private final Map<String, String> options;
 
         OwnedOptions(Map<String, String> options) {
@@ -155,7 +156,7 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
         }
 
         @Override
-        public DynamicTableSinkFactory sinkFactory() {
+        public DynamicTableSinkFactory get() {
             return CatalogTableFactory.this;
         }
     }

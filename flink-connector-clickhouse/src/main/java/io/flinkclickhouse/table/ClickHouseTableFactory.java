@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
@@ -64,10 +65,13 @@ public final class ClickHouseTableFactory
 
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
-        if (context.getEnrichmentOptions() instanceof CatalogOwned) {
-            return ((CatalogOwned) context.getEnrichmentOptions())
-                    .sinkFactory()
-                    .createDynamicTableSink(context);
+        // A catalog's table leaves out the credentials. Restoring a compiled plan, Flink does not
+        // ask
+        // the catalog for the sink, but does pass on its options, and those supply its factory. No
+        // interface of ours would do: the SQL client may load this jar anew for each statement.
+        if (context.getEnrichmentOptions() instanceof Supplier) {
+            Object catalogs = ((Supplier<?>) context.getEnrichmentOptions()).get();
+            return ((DynamicTableSinkFactory) catalogs).createDynamicTableSink(context);
         }
         return create(
                 context,
