@@ -146,7 +146,7 @@ final class Rig implements AutoCloseable {
             DataStream<Row> share = changes.filter(keys::include).setParallelism(1);
             for (Lane lane : lanes) {
                 // The shuffle gives each lane tasks of its own, so that no lane can block another.
-                (lane.isSnapshot() ? share : share.rebalance())
+                share.rebalance()
                         .sinkTo(sink(lane))
                         .setParallelism(changes.getExecutionEnvironment().getParallelism())
                         .name(lane.table())
