@@ -9,6 +9,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -61,20 +62,35 @@ final class Script implements AutoCloseable {
 
     /** How often Flink has restored the cluster's only job from a checkpoint. */
     int restores() throws IOException, InterruptedException {
-        String job = ask("/jobs", "\"id\":\"(\\w+)\"");
-        return Integer.parseInt(ask("/jobs/" + job + "/checkpoints", "\"restored\":(\\d+)"));
+        return Integer.parseInt(ask(request(job() + "/checkpoints"), "\"restored\":(\\d+)"));
     }
 
-    private String ask(String path, String regex) throws IOException, InterruptedException {
-        HttpRequest request =
-                HttpRequest.newBuilder(URI.create(client.restUrl() + path))
-                        .version(HttpClient.Version.HTTP_1_1)
-                        .build();
+    /** Stops the cluster's only job, and waits for the script to end. */
+    void stopWithSavepoint(Path directory)
+            throws IOException, InterruptedException, ExecutionException {
+        String body = "{\"targetDirectory\": \"" + directory.toUri() + "\"}";
+        ask(
+                request(job() + "/stop").POST(HttpRequest.BodyPublishers.ofString(body)),
+                "\"request-id\":\"(\\w+)\"");
+        awaitEnd();
+    }
+
+    private String job() throws IOException, InterruptedException {
+        return "/jobs/" + ask(request("/jobs"), "\"id\":\"(\\w+)\"");
+    }
+
+    private HttpRequest.Builder request(String path) throws IOException {
+        return HttpRequest.newBuilder(URI.create(client.restUrl() + path))
+                .version(HttpClient.Version.HTTP_1_1);
+    }
+
+    private static String ask(HttpRequest.Builder request, String regex)
+            throws IOException, InterruptedException {
         String reply =
                 HttpClient.newBuilder()
                         .proxy(HttpClient.Builder.NO_PROXY)
                         .build()
-                        .send(request, HttpResponse.BodyHandlers.ofString())
+                        .send(request.build(), HttpResponse.BodyHandlers.ofString())
                         .body();
         Matcher value = Pattern.compile(regex).matcher(reply);
         assertThat(value.find()).as(reply).isTrue();

@@ -2,22 +2,11 @@ package io.flinkclickhouse.e2e;
 
 import static io.flinkclickhouse.e2e.Tables.EXACTLY_ONCE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.flinkclickhouse.testkit.ClickHouseServer;
-import io.flinkclickhouse.testkit.QueryFailedException;
-import io.flinkclickhouse.testkit.SqlClient;
-import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,7 +16,6 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("long")
 @Timeout(value = 1200, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class UpgradeIT {
-    private static final String JOB_ID = "0123456789abcdef0123456789abcde";
     private static final int EVENTS_BEFORE = 4;
     private static final int CHANGES_BEFORE = 5;
 
@@ -86,55 +74,24 @@ class UpgradeIT {
     /** Runs the plan until the history has so many rows, and stops it with a savepoint. */
     private Path runUntil(Flink flink, String preparation, Path plan, int changes)
             throws Exception {
-        String jobId = JOB_ID + flink.ordinal();
-        Path savepoints = directory.resolve(jobId);
+        Path savepoints = directory.resolve(flink.name());
         String script =
                 preparation
                         + """
                         SET 'execution.checkpointing.interval' = '100 d';
                         SET 'execution.checkpointing.min-pause' = '1 d';
-                        SET '$internal.pipeline.job-id' = '%s';
                         EXECUTE PLAN '%s';
                         """
-                                .formatted(jobId, plan);
-        try (SqlClient client = flink.client("upgrade")) {
-            FutureTask<String> job = new FutureTask<>(() -> Flink.run(client, script));
-            new Thread(job, "sql-client").start();
-            awaitHistory(job, changes);
-            stop(client.restUrl() + "/jobs/" + jobId + "/stop", savepoints);
-            job.get();
+                                .formatted(plan);
+        try (Script job = new Script(flink.client("upgrade"), script)) {
+            job.await(
+                    () ->
+                            assertThat(Orders.history(tables.name("history")))
+                                    .hasSizeGreaterThanOrEqualTo(changes));
+            job.stopWithSavepoint(savepoints);
         }
         try (Stream<Path> files = Files.list(savepoints)) {
             return files.findFirst().orElseThrow();
         }
-    }
-
-    private void awaitHistory(Future<String> job, int changes) {
-        await().atMost(Duration.ofMinutes(8))
-                .pollInterval(Duration.ofMillis(500))
-                .ignoreException(QueryFailedException.class)
-                .until(
-                        () -> {
-                            if (job.isDone()) {
-                                throw new AssertionError("The job ended early: " + job.get());
-                            }
-                            return Orders.history(tables.name("history")).size() >= changes;
-                        });
-    }
-
-    private static void stop(String url, Path savepoints) throws IOException, InterruptedException {
-        HttpRequest request =
-                HttpRequest.newBuilder(URI.create(url))
-                        .version(HttpClient.Version.HTTP_1_1)
-                        .POST(
-                                HttpRequest.BodyPublishers.ofString(
-                                        "{\"targetDirectory\": \"" + savepoints.toUri() + "\"}"))
-                        .build();
-        HttpResponse<String> reply =
-                HttpClient.newBuilder()
-                        .proxy(HttpClient.Builder.NO_PROXY)
-                        .build()
-                        .send(request, HttpResponse.BodyHandlers.ofString());
-        assertThat(reply.statusCode()).as(reply.body()).isEqualTo(202);
     }
 }
