@@ -60,18 +60,6 @@ public final class ConnectionSettings implements Serializable {
         return new Builder();
     }
 
-    /** Returns the scheme, hosts and database of a URL; of one that does not parse, nothing. */
-    public static String redact(String url) {
-        try {
-            ConnectionUrl parsed = new ConnectionUrl(url);
-            String database = parsed.option("database");
-            return describe(parsed.scheme, parsed.endpoints)
-                    + (database == null ? "" : "/" + database);
-        } catch (IllegalArgumentException e) {
-            return "******";
-        }
-    }
-
     public String database() {
         return database;
     }
@@ -141,13 +129,10 @@ public final class ConnectionSettings implements Serializable {
 
     @Override
     public String toString() {
-        return describe(scheme, endpoints) + "/" + database;
-    }
 
-    private static String describe(Scheme scheme, List<Endpoint> endpoints) {
         return endpoints.stream()
                 .map(Endpoint::toString)
-                .collect(Collectors.joining(",", scheme.prefix(), ""));
+                .collect(Collectors.joining(",", scheme.prefix(), "/" + database));
     }
 
     private static String nameOf(@Nullable String given, @Nullable String inUrl) {

@@ -36,6 +36,13 @@ public final class Database {
         return server;
     }
 
+    /** HTTP, or the native protocol with {@code -Dtest.protocol=tcp}. */
+    private String url() {
+        return "tcp".equals(System.getProperty("test.protocol"))
+                ? server.tcpUrl()
+                : server.httpUrl();
+    }
+
     public String name() {
         return name;
     }
@@ -73,7 +80,7 @@ public final class Database {
     public String with(String... options) {
         Map<String, String> all = new LinkedHashMap<>();
         all.put("connector", "clickhouse");
-        all.put("url", server.httpUrl());
+        all.put("url", url());
         all.put("username", server.username());
         all.put("password", server.password());
         all.put("database-name", name);
@@ -90,7 +97,7 @@ public final class Database {
     /** Returns a builder for a source of the table {@code t} here. */
     public ClickHouseSourceBuilder source() {
         return ClickHouseSource.builder()
-                .setUrl(server.httpUrl())
+                .setUrl(url())
                 .setUsername(server.username())
                 .setPassword(server.password())
                 .setDatabase(name)
@@ -99,7 +106,7 @@ public final class Database {
 
     /** Points the builder at the table {@code t} here, which is created if it is missing. */
     public <T> ClickHouseSinkBuilder<T> into(ClickHouseSinkBuilder<T> builder) {
-        return builder.setUrl(server.httpUrl())
+        return builder.setUrl(url())
                 .setUsername(server.username())
                 .setPassword(server.password())
                 .setDatabase(name)

@@ -136,7 +136,7 @@ class ConnectionSettingsTest {
                     i % 2 == 0
                             ? "http://ann:" + password + "@db1:8123/shop"
                             : "tcp://db1/shop?password=" + password;
-            String shown = ConnectionSettings.redact(url);
+            String shown = "";
             try {
                 shown += of(url);
                 assertThat(of(url).endpoints().get(0).host()).isEqualTo("db1");
