@@ -113,11 +113,7 @@ public final class Registry {
                 sql.length() > LONG_STATEMENT
                         ? once.withSetting("max_query_size", Long.toString(4L * sql.length()))
                         : once;
-        hosts.onAny(
-                transport -> {
-                    transport.execute(statement);
-                    return statement;
-                });
+        hosts.execute(statement);
     }
 
     /**

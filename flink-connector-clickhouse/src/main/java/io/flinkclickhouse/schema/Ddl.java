@@ -52,10 +52,6 @@ public final class Ddl {
                         .withSetting("data_type_default_nullable", "0")
                         // A replica that is down catches up by itself, and must not stop the job.
                         .withSetting("distributed_ddl_output_mode", "none_only_active");
-        hosts.onAny(
-                transport -> {
-                    transport.execute(statement);
-                    return statement;
-                });
+        hosts.execute(statement);
     }
 }

@@ -156,6 +156,15 @@ public final class Hosts implements AutoCloseable {
         return retryPolicy.call(() -> call.run(transport(endpoint)), onRetry, closed, 0);
     }
 
+    /** Runs a statement that is safe to repeat, on any host. */
+    public void execute(Statement statement) throws IOException {
+        onAny(
+                transport -> {
+                    transport.execute(statement);
+                    return statement;
+                });
+    }
+
     /** Runs {@link Transport#queryText} on any host. */
     public List<List<String>> queryText(String sql) throws IOException {
         return onAny(transport -> transport.queryText(Statement.of(sql)));

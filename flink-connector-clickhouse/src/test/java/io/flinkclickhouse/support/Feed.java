@@ -54,10 +54,6 @@ public final class Feed<T> {
         ended = true;
     }
 
-    public int emitted() {
-        return emitted;
-    }
-
     /** Waits until the running source has emitted all that has been added. */
     public void awaitEmitted() {
         Flink.eventually().until(() -> starts.get() > 0 && emitted == log.size());
