@@ -44,9 +44,17 @@ public final class Ddl {
     }
 
     public void run(String sql) throws IOException {
+        run(Statement.of(sql));
+    }
+
+    /** Runs a statement that the server must not run beside another one of the same {@code id}. */
+    public void runAlone(String sql, String id) throws IOException {
+        run(Statement.of(sql).withQueryId(id).withSetting("replace_running_query", "0"));
+    }
+
+    private void run(Statement ddl) throws IOException {
         Statement statement =
-                Statement.of(sql)
-                        .withSetting("enable_time_time64_type", "1")
+                ddl.withSetting("enable_time_time64_type", "1")
                         // A profile must not change the columns that were asked for.
                         .withSetting("flatten_nested", "0")
                         .withSetting("data_type_default_nullable", "0")

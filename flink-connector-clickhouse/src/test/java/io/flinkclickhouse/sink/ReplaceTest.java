@@ -19,6 +19,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -54,7 +55,7 @@ class ReplaceTest {
         assertThat(db.rows(ROWS)).containsExactly("2 b");
     }
 
-    @Test
+    @RepeatedTest(4)
     void subtasksAndSinksOfOneJobReplaceOnlyOnce() throws Exception {
         write(replacing(), "+I -1 old");
         StreamExecutionEnvironment env = Flink.env();
@@ -67,6 +68,7 @@ class ReplaceTest {
 
         assertThat(db.rows("SELECT id FROM $db.t ORDER BY id"))
                 .isEqualTo(IntStream.range(0, 24).mapToObj(Integer::toString).toList());
+        assertThat(db.rows("SHOW TABLES FROM $db NOT LIKE 'flink%'")).containsExactly("t");
     }
 
     @Test

@@ -23,14 +23,17 @@ import org.apache.flink.api.connector.sink2.InitContext;
  *
  * <p>The new table carries the run's id in its comment, so whoever comes later leaves it alone. The
  * id is also the table's UUID, which the server gives out only once: of several that race, one
- * wins, and no straggler can replace a table that has been written to. Replicated and Cloud
- * databases choose UUIDs themselves; there subtask 0 replaces and the others wait.
+ * wins, and no straggler can replace a table that has been written to. The server's check of a UUID
+ * does not hold against a CREATE that is still running, so the id is the query's too, which makes
+ * them take turns. Replicated and Cloud databases choose UUIDs themselves; there subtask 0 replaces
+ * and the others wait.
  */
 final class Replacement {
     private static final Pattern MARKER =
             Pattern.compile("flink-run v1 (\\S+) planned (\\d{1,18})");
     private static final Set<String> TAKE_UUIDS = Set.of("Atomic", "Overlay");
     private static final int TABLE_ALREADY_EXISTS = 57;
+    private static final int SAME_QUERY_ID_IS_RUNNING = 216;
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final Duration POLL = Duration.ofMillis(100);
 
@@ -59,9 +62,11 @@ final class Replacement {
         if (takesUuid || context.getTaskInfo().getIndexOfThisSubtask() == 0) {
             String marker = "flink-run v1 " + run + " planned " + submission.plannedAt();
             try {
-                ddl.run(table.createOrReplace(takesUuid ? run : null, marker));
+                ddl.runAlone(
+                        table.createOrReplace(takesUuid ? run : null, marker),
+                        "flink-replace-" + run);
             } catch (TransportException e) {
-                if (e.code() != TABLE_ALREADY_EXISTS) {
+                if (e.code() != TABLE_ALREADY_EXISTS && e.code() != SAME_QUERY_ID_IS_RUNNING) {
                     throw e;
                 }
             }
