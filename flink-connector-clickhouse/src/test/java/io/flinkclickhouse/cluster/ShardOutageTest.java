@@ -43,6 +43,9 @@ class ShardOutageTest {
         feed.awaitEmitted();
         Flink.checkpoint(job);
         db.first().awaitRows("SELECT count() FROM $db.t", "300");
+        // Rows show before their commit ends. Were it cut off, it would hold up the task until the
+        // shard is back, and with it the checkpoint below. This one waits for it.
+        Flink.checkpoint(job);
 
         Trio.server(2).kill();
         try {

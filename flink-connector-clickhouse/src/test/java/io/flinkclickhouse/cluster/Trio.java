@@ -155,7 +155,7 @@ final class Trio {
         return IntStream.range(0, 3).boxed().flatMap(index -> rows(index, query).stream()).toList();
     }
 
-    /** Returns the DDL of a table that takes {@link Changes} in any mode but stream-of-changes. */
+    /** Returns the DDL of a table that takes {@link Changes} in the given mode. */
     static String table(String name, SinkMode mode) {
         return "CREATE TABLE $db."
                 + name
@@ -166,7 +166,7 @@ final class Trio {
     }
 
     /** Creates the Distributed table {@code t} over {@code shard} everywhere. */
-    Trio distributed(SinkMode mode, String cluster, String key) {
+    void distributed(SinkMode mode, String cluster, String key) {
         everywhere(
                 table("shard", mode),
                 "CREATE TABLE $db.t AS $db.shard ENGINE = Distributed('"
@@ -174,7 +174,6 @@ final class Trio {
                         + "', $db, shard"
                         + (key.isEmpty() ? "" : ", " + key)
                         + ")");
-        return this;
     }
 
     /** Returns a sink for the table {@code t}, through the first server. */

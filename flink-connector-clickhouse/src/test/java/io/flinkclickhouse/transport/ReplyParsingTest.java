@@ -67,7 +67,9 @@ class ReplyParsingTest {
                 refused++;
             }
         }
-        assertThat(refused).isGreaterThan(2_500);
+        // Damage to mere text goes unnoticed, and the reply has more of it on a host with a long
+        // name.
+        assertThat(refused).isGreaterThan(1_000);
     }
 
     @Test

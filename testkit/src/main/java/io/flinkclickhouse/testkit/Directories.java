@@ -8,14 +8,14 @@ import java.nio.file.Path;
 final class Directories {
     private Directories() {}
 
-    /** Removes what it can, and follows no link. Returns whether the path is gone. */
-    static boolean delete(Path path) {
+    /** Removes what it can, and follows no link. */
+    static void delete(Path path) {
         File[] children = Files.isSymbolicLink(path) ? null : path.toFile().listFiles();
         if (children != null) {
             for (File child : children) {
                 delete(child.toPath());
             }
         }
-        return path.toFile().delete() || !Files.exists(path);
+        path.toFile().delete();
     }
 }

@@ -3,7 +3,6 @@ package io.flinkclickhouse.testkit;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
-import java.nio.file.Path;
 import java.util.Arrays;
 
 /**
@@ -14,7 +13,6 @@ final class EmbeddedMain {
     private static final NativeLibrary LIBC = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME);
     private static final int STDIN = 0;
     private static final int O_RDWR = 2;
-    private static final int CLEAN_UP_ATTEMPTS = 5;
 
     private EmbeddedMain() {}
 
@@ -22,7 +20,7 @@ final class EmbeddedMain {
         // Ctrl-C in the terminal is for the parent, which may well go on.
         libc("setsid");
         int pipeFromParent = libc("dup", STDIN);
-        Sockets.spawn("parent-watcher", () -> endWithParent(pipeFromParent, Path.of(args[1])));
+        Sockets.spawn("parent-watcher", () -> endWithParent(pipeFromParent, args[1]));
         makeStdinATerminal();
 
         NativeLibrary chdb = NativeLibrary.getInstance(args[0]);
@@ -62,18 +60,15 @@ final class EmbeddedMain {
     }
 
     /** The kernel closes the parent's end of the pipe however the parent ends, even on kill -9. */
-    private static void endWithParent(int pipe, Path directory) {
+    private static void endWithParent(int pipe, String directory) {
         // Nothing is ever written, so a read ends with 0, or with -1 when a signal interrupts it.
         int read;
         do {
             read = libc("read", pipe, new byte[1], 1L);
         } while (read != 0);
-        // The server may still be adding files.
-        boolean gone = false;
-        for (int attempt = 0; attempt < CLEAN_UP_ATTEMPTS && !gone; attempt++) {
-            gone = Directories.delete(directory);
-        }
-        exit(0);
+        // Becoming rm ends the server's threads first, which would otherwise go on adding files.
+        libc("execvp", "rm", new String[] {"rm", "-rf", directory});
+        exit(1);
     }
 
     /** The JVM's own exit would run ClickHouse's static destructors under its live threads. */

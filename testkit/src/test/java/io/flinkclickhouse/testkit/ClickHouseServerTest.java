@@ -107,11 +107,16 @@ class ClickHouseServerTest {
             assertThatThrownBy(() -> writer.post("SELECT n FROM d.t", null))
                     .hasMessageContaining("ACCESS_DENIED");
             assertThat(address.tcpUrl()).isEqualTo(server.tcpUrl());
-            server.execute("SYSTEM FLUSH LOGS");
-            assertThat(
-                            server.query(
-                                    "SELECT user, written_rows FROM system.query_log WHERE query_kind = 'Insert' AND type = 'QueryFinish'"))
-                    .containsExactly(List.of("writer", "1"));
+            // The server answers before it logs.
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(
+                            () -> {
+                                server.execute("SYSTEM FLUSH LOGS");
+                                assertThat(
+                                                server.query(
+                                                        "SELECT user, written_rows FROM system.query_log WHERE query_kind = 'Insert' AND type = 'QueryFinish'"))
+                                        .containsExactly(List.of("writer", "1"));
+                            });
         }
     }
 
@@ -153,7 +158,8 @@ class ClickHouseServerTest {
                         () ->
                                 assertThatThrownBy(() -> new Socket(Address.LOOPBACK, port).close())
                                         .isInstanceOf(ConnectException.class));
-        assertThat(temp).isEmptyDirectory();
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(temp).isEmptyDirectory());
     }
 
     static final class Parent {
