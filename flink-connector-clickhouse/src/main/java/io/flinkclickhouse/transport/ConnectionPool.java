@@ -63,7 +63,7 @@ final class ConnectionPool {
 
     /** Takes back a connection whose call has succeeded. */
     synchronized void giveBack(Connection connection) {
-        connection.watch().end();
+        connection.watch.end();
         if (stopWatching(connection)) {
             idle.push(connection);
         }
@@ -90,7 +90,7 @@ final class ConnectionPool {
     }
 
     private synchronized void abortIfOverdue(Connection connection) {
-        if (lent.containsKey(connection) && connection.watch().isOverdue()) {
+        if (lent.containsKey(connection) && connection.watch.isOverdue()) {
             discard(connection);
         }
     }

@@ -94,11 +94,6 @@ public final class ConnectionSettings implements Serializable {
         return endpoint.isLoopback() ? Compression.NONE : Compression.LZ4;
     }
 
-    /** Returns the address of a server that the URL does not name, such as a shard. */
-    public Endpoint endpointAt(String host, int port) {
-        return new Endpoint(host, port);
-    }
-
     Scheme scheme() {
         return scheme;
     }

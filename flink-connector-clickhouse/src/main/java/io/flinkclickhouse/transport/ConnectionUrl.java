@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConnectionUrl {
     private static final int MAX_LENGTH = 65_536;
+    private static final int REPLACEMENT_CHARACTER = 0xFFFD;
     private static final Pattern SCHEME =
             Pattern.compile(
                     "(?:(https?|tcps?)|clickhouse|jdbc:(?:clickhouse|ch)(?::(https?))?)://",
@@ -178,12 +179,17 @@ final class ConnectionUrl {
 
     @SuppressWarnings("UnusedException") // The cause quotes the text, which may be a password.
     private static String decode(String text) {
+        String decoded;
         try {
             // A plus is a space only in HTML forms; in a password it is a plus.
-            return URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
+            decoded = URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
         } catch (IllegalArgumentException e) {
             throw invalid("a % is not followed by two hexadecimal digits." + ESCAPES);
         }
+        if (decoded.indexOf(REPLACEMENT_CHARACTER) >= 0) {
+            throw invalid("what it escapes with % is not UTF-8." + ESCAPES);
+        }
+        return decoded;
     }
 
     private static IllegalArgumentException invalid(String why) {

@@ -16,7 +16,7 @@ public final class Endpoint implements Serializable {
     private final String host;
     private final int port;
 
-    Endpoint(String host, int port) {
+    public Endpoint(String host, int port) {
         boolean bracketed = host.startsWith("[") && host.endsWith("]");
         this.host =
                 (bracketed ? host.substring(1, host.length() - 1) : host).toLowerCase(Locale.ROOT);

@@ -50,15 +50,15 @@ final class Failures {
         if (tlsProblem != null) {
             return permanent(tlsProblem, failure);
         }
-        boolean unknown = writes && connection.mayHaveArrived();
+        boolean unknown = writes && connection.mayHaveArrived;
         return new TransportException(
                 unknown ? FailureKind.OUTCOME_UNKNOWN : FailureKind.PASSING,
                 "The call to ClickHouse at "
                         + endpoint
                         + " failed: "
-                        + describe(failure, connection.watch())
+                        + describe(failure, connection.watch)
                         + (unknown ? " The server may have carried it out." : ""),
-                failure);
+                showsSecret(failure) ? null : failure);
     }
 
     TransportException permanent(String reason, @Nullable Throwable cause) {
@@ -155,6 +155,15 @@ final class Failures {
             }
         }
         return result;
+    }
+
+    private boolean showsSecret(Exception failure) {
+        return ExceptionUtils.findThrowable(
+                        failure,
+                        cause ->
+                                cause.getMessage() != null
+                                        && !masked(cause.getMessage()).equals(cause.getMessage()))
+                .isPresent();
     }
 
     private static boolean has(Throwable failure, Class<? extends Throwable> type) {

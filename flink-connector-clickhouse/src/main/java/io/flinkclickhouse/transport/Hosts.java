@@ -1,7 +1,6 @@
 package io.flinkclickhouse.transport;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -99,13 +98,7 @@ public final class Hosts implements AutoCloseable {
     /** Like {@link #over} for one host, but no call is retried. */
     public Hosts once(Endpoint endpoint) {
         return new Hosts(
-                settings,
-                List.of(endpoint),
-                0,
-                new RetryPolicy(0, Duration.ZERO),
-                onRetry,
-                closed,
-                transports);
+                settings, List.of(endpoint), 0, RetryPolicy.ONCE, onRetry, closed, transports);
     }
 
     /**

@@ -20,42 +20,26 @@ import org.jspecify.annotations.Nullable;
  * A connection over HTTP. It has a client of its own, since closing the client is the only way to
  * abort a result without first reading it to its end.
  */
-final class HttpConnection implements Connection {
+final class HttpConnection extends Connection {
     private static final int BUFFER_BYTES = 64 * 1024;
     private static final String INSERT_INTO = "INSERT INTO ";
 
-    private final ConnectionSettings settings;
-    private final Endpoint endpoint;
-    private final Watch watch;
     private volatile @Nullable Client client;
-    private volatile boolean aborted;
-    private boolean mayHaveArrived;
 
     HttpConnection(ConnectionSettings settings, Endpoint endpoint) {
-        this.settings = settings;
-        this.endpoint = endpoint;
-        this.watch = new Watch(settings);
+        super(settings, endpoint);
     }
 
     @Override
-    public Watch watch() {
-        return watch;
-    }
-
-    @Override
-    public void prepare() throws IOException {
-        mayHaveArrived = false;
+    void open() throws IOException {
         if (client == null) {
             client = createClient();
         }
-        if (aborted) {
-            abort();
-            throw new IOException("the connection was closed");
-        }
+        checkNotAborted();
     }
 
     @Override
-    public void execute(Statement statement, ServerProfile server) throws IOException {
+    void execute(Statement statement, ServerProfile server) throws IOException {
         // Else a statement that reports as it goes, like ON CLUSTER, would fail under status 200.
         Statement buffered = statement.withSetting("wait_end_of_query", "1");
         mayHaveArrived = true;
@@ -68,7 +52,7 @@ final class HttpConnection implements Connection {
     }
 
     @Override
-    public Blocks query(Statement statement, ServerProfile server, Compression compression)
+    Blocks query(Statement statement, ServerProfile server, Compression compression)
             throws IOException {
         // The client reads ZSTD only through a JNI library, so results always come as LZ4.
         boolean compressed = compression != Compression.NONE && server.offers(Compression.LZ4);
@@ -77,8 +61,7 @@ final class HttpConnection implements Connection {
     }
 
     @Override
-    public void insert(Statement statement, ServerProfile server, Payload payload)
-            throws IOException {
+    void insert(Statement statement, ServerProfile server, Payload payload) throws IOException {
         if (!statement.sql().regionMatches(true, 0, INSERT_INTO, 0, INSERT_INTO.length())) {
             throw new Refusal("an insert must begin with " + INSERT_INTO + "but is " + statement);
         }
@@ -100,13 +83,7 @@ final class HttpConnection implements Connection {
     }
 
     @Override
-    public boolean mayHaveArrived() {
-        return mayHaveArrived;
-    }
-
-    @Override
-    public void abort() {
-        aborted = true;
+    void closeSocket() {
         Client open = client;
         if (open != null) {
             open.close();

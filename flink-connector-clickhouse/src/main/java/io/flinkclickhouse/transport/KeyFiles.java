@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyStore;
+import java.security.KeyStoreException;
 import java.security.PrivateKey;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
@@ -31,8 +32,14 @@ final class KeyFiles {
     static KeyStore store(String option, String path, @Nullable String password)
             throws IOException {
         try {
-            return KeyStore.getInstance(
-                    new File(path), password == null ? null : password.toCharArray());
+            KeyStore store =
+                    KeyStore.getInstance(
+                            new File(path), password == null ? null : password.toCharArray());
+            // Without its password, a PKCS #12 file opens and seems empty.
+            if (store.size() == 0) {
+                throw new KeyStoreException("it is empty, or needs '" + option + "-password'");
+            }
+            return store;
         } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
             throw unreadable(option, path, e);
         }

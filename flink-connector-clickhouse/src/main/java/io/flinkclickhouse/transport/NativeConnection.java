@@ -13,35 +13,22 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A connection over ClickHouse's native protocol. */
-final class NativeConnection implements Connection {
-    /** A connection that was idle for longer is tested before use. */
+final class NativeConnection extends Connection {
+    /** A connection whose last call began longer ago is tested before use. */
     private static final long TRUSTED_IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    private final ConnectionSettings settings;
-    private final Endpoint endpoint;
-    private final Watch watch;
     private volatile Socket socket = new Socket();
-    private volatile boolean aborted;
     private @Nullable Session session;
     private long lastUsed;
-    private boolean mayHaveArrived;
 
     NativeConnection(ConnectionSettings settings, Endpoint endpoint) {
-        this.settings = settings;
-        this.endpoint = endpoint;
-        this.watch = new Watch(settings);
+        super(settings, endpoint);
     }
 
     @Override
-    public Watch watch() {
-        return watch;
-    }
-
-    @Override
-    public void prepare() throws IOException {
-        mayHaveArrived = false;
+    void open() throws IOException {
         if (session == null
-                || (System.nanoTime() - lastUsed > TRUSTED_IDLE_NANOS && !session.isAlive())) {
+                || (System.nanoTime() - lastUsed > TRUSTED_IDLE_NANOS && !isAlive(session))) {
             connect();
             NativeSocket streams = new NativeSocket(socket, settings, endpoint, watch);
             session = new Session(streams, ClientName.of(settings.clientName()));
@@ -53,7 +40,7 @@ final class NativeConnection implements Connection {
     }
 
     @Override
-    public void execute(Statement statement, ServerProfile server) throws IOException {
+    void execute(Statement statement, ServerProfile server) throws IOException {
         Session open = Objects.requireNonNull(session);
         mayHaveArrived = true;
         open.requests.query(statement, server, false);
@@ -61,7 +48,7 @@ final class NativeConnection implements Connection {
     }
 
     @Override
-    public Blocks query(Statement statement, ServerProfile server, Compression compression)
+    Blocks query(Statement statement, ServerProfile server, Compression compression)
             throws IOException {
         Session open = Objects.requireNonNull(session);
         boolean compressed = compression != Compression.NONE;
@@ -73,8 +60,7 @@ final class NativeConnection implements Connection {
     }
 
     @Override
-    public void insert(Statement statement, ServerProfile server, Payload payload)
-            throws IOException {
+    void insert(Statement statement, ServerProfile server, Payload payload) throws IOException {
         Session open = Objects.requireNonNull(session);
         Statement insert = statement.withSql(statement.sql() + " FORMAT Native");
         if ("1".equals(statement.settings().get("input_format_null_as_default"))) {
@@ -94,14 +80,21 @@ final class NativeConnection implements Connection {
     }
 
     @Override
-    public boolean mayHaveArrived() {
-        return mayHaveArrived;
+    void closeSocket() {
+        IOUtils.closeQuietly(socket);
     }
 
-    @Override
-    public void abort() {
-        aborted = true;
-        IOUtils.closeQuietly(socket);
+    /** A firewall may have dropped the connection in silence: that is not worth a long wait. */
+    private boolean isAlive(Session idle) {
+        try {
+            socket.setSoTimeout((int) settings.connectTimeout().toMillis());
+            idle.requests.ping();
+            idle.replies.pong();
+            socket.setSoTimeout((int) settings.socketTimeout().toMillis());
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Tries each address of the host, as a name often has one for IPv6 that nothing listens on. */
@@ -110,9 +103,7 @@ final class NativeConnection implements Connection {
         for (InetAddress address : InetAddress.getAllByName(endpoint.host())) {
             IOUtils.closeQuietly(socket);
             socket = new Socket();
-            if (aborted) {
-                abort();
-            }
+            checkNotAborted();
             watch.beginRequest();
             try {
                 socket.connect(
@@ -134,16 +125,6 @@ final class NativeConnection implements Connection {
         Session(NativeSocket socket, String clientName) {
             requests = new NativeRequests(socket.out, clientName);
             replies = new NativeReplies(socket.in);
-        }
-
-        boolean isAlive() {
-            try {
-                requests.ping();
-                replies.pong();
-                return true;
-            } catch (IOException e) {
-                return false;
-            }
         }
     }
 }

@@ -183,7 +183,7 @@ final class PooledTransport implements Transport {
         Result(Connection connection, Connection.Blocks blocks) {
             this.connection = connection;
             this.blocks = blocks;
-            connection.watch().end();
+            connection.watch.end();
         }
 
         @Override

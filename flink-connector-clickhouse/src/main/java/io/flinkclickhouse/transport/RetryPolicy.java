@@ -19,13 +19,15 @@ public final class RetryPolicy implements Serializable {
     private static final long FIRST_PAUSE_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 5_000;
 
+    /** For a caller that retries in its own way, and so says itself when it has given up. */
+    static final RetryPolicy ONCE = new RetryPolicy(0, Duration.ZERO);
+
     private final int maxRetries;
     private final Duration timeout;
 
     /** One try of a call. */
-    @Internal
     @FunctionalInterface
-    public interface Attempt<T> {
+    interface Attempt<T> {
         T run() throws IOException;
     }
 
@@ -46,17 +48,11 @@ public final class RetryPolicy implements Serializable {
      * Runs the attempt until it succeeds. Only a {@link TransportException} is retried.
      *
      * @param onRetry told of each failure that is retried
+     * @param stop ends the retries as soon as it opens
+     * @param quick how many retries follow without a pause, as they go to other hosts
      * @throws TransportException the last failure; of the kind {@link FailureKind#OUTCOME_UNKNOWN}
      *     if any attempt's was, even when the last one was permanent
      * @throws InterruptedIOException if the thread is interrupted, which it then stays
-     */
-    public <T> T call(Attempt<T> attempt, Consumer<TransportException> onRetry) throws IOException {
-        return call(attempt, onRetry, new CountDownLatch(1), 0);
-    }
-
-    /**
-     * As above, but gives up as soon as {@code stop} opens, and makes the first {@code quick}
-     * retries without a pause, as they go to other hosts.
      */
     <T> T call(
             Attempt<T> attempt,
@@ -82,7 +78,9 @@ public final class RetryPolicy implements Serializable {
                 firstFailure = retries == 0 ? now : firstFailure;
                 Duration left = timeout.minusNanos(now - firstFailure);
                 if (retries >= maxRetries || left.compareTo(Duration.ZERO) <= 0) {
-                    throw finalFailure(failure, givingUp(retries, now - start), unknown);
+                    throw this == ONCE
+                            ? failure
+                            : finalFailure(failure, givingUp(retries, now - start), unknown);
                 }
                 if (stop.getCount() > 0) {
                     onRetry.accept(failure);

@@ -235,7 +235,7 @@ class ShardingKeyTest {
         ConnectionSettings settings =
                 ConnectionSettings.builder().url(Trio.server(0).httpUrl()).build();
         try (Transport transport = Transport.open(settings, settings.endpoints().get(0))) {
-            return Cluster.load(transport, name, settings);
+            return Cluster.load(transport, name);
         }
     }
 }

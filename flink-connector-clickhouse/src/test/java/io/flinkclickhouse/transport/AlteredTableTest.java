@@ -22,6 +22,7 @@ class AlteredTableTest {
             Nullable(Int64)               | NULL      | Int64
             Decimal(5, 3)                 | 1.239     | Decimal(5, 2)
             Decimal(9, 2)                 | 123456.78 | Decimal(5, 2)
+                    Decimal(9, 2)                 | 1.25      | Decimal(10, 2)
             DateTime64(6)                 | 1         | DateTime64(3)
             String                        | 'text'    | UUID
             UInt8                         | 7         | Bool

@@ -12,13 +12,17 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.util.IOUtils;
 
-/** A relay that stops reading from a client after its first megabyte, as a frozen server would. */
+/**
+ * A relay that counts its clients, and stops reading from one after its first megabyte, as a frozen
+ * server would.
+ */
 final class Bottleneck implements AutoCloseable {
     private static final int PASSED_BYTES = 1 << 20;
 
     private final ServerSocket listener =
             new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private final List<Socket> forgotten = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final AtomicInteger clients = new AtomicInteger();
     private volatile boolean stalled;
@@ -69,6 +73,11 @@ final class Bottleneck implements AutoCloseable {
         return stalled;
     }
 
+    /** Drops all that the present clients send from now on, and tells them nothing. */
+    void forgetClients() {
+        forgotten.addAll(sockets);
+    }
+
     @Override
     public void close() {
         IOUtils.closeQuietly(listener);
@@ -91,7 +100,9 @@ final class Bottleneck implements AutoCloseable {
         try {
             int passed = 0;
             for (int count = 0; count >= 0; count = client.getInputStream().read(buffer)) {
-                server.getOutputStream().write(buffer, 0, count);
+                if (!forgotten.contains(client)) {
+                    server.getOutputStream().write(buffer, 0, count);
+                }
                 passed += count;
                 if (passed > PASSED_BYTES) {
                     stalled = true;

@@ -77,7 +77,7 @@ class ConnectionSettingsTest {
     void compressesByDefaultExceptOnLoopback(String host, Compression expected) {
         ConnectionSettings settings = of("tcp://db0");
 
-        assertThat(settings.compressionFor(settings.endpointAt(host, 9000))).isEqualTo(expected);
+        assertThat(settings.compressionFor(new Endpoint(host, 9000))).isEqualTo(expected);
     }
 
     @ParameterizedTest
@@ -96,6 +96,7 @@ class ConnectionSettingsTest {
             http://db1?socket-timeout=0                            | from 1 ms
             http://db1?connect-timeout=soon                        | such as 30s
             http://db1/a?database=b                                | 'database' twice
+                    http://ann:100%abc@db1                                 | % as %25
             https://db1?ssl=false                                  | 'ssl' must be true
             http://db1?ssl.ca-certificate=ca.pem                   | Begin the 'url' with https://
             https://db1?ssl.ca=ca.pem                              | are ca-certificate,

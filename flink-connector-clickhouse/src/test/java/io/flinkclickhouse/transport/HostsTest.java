@@ -99,6 +99,18 @@ class HostsTest {
     }
 
     @Test
+    void aVisitToHostsThatAreAllDownNamesOnlyTheCallersRetryLimit() {
+        first.refuse();
+        second.refuse();
+        try (Hosts hosts = hosts(0, 1)) {
+            assertThat(Protocol.failure(() -> hosts.onEachUp(host -> host.queryText("SELECT 'x'"))))
+                    .message()
+                    .startsWith("Gave up after 2 attempts")
+                    .containsOnlyOnce("Gave up");
+        }
+    }
+
+    @Test
     void closingEndsACallThatKeepsRetrying() throws Exception {
         first.refuse();
         second.refuse();

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 /** When retries end, and what the last failure then says. */
@@ -85,36 +85,12 @@ class RetryPolicyTest {
                                                 () -> {
                                                     throw PASSING;
                                                 },
-                                                failure -> Thread.currentThread().interrupt()));
+                                                failure -> Thread.currentThread().interrupt(),
+                                                new CountDownLatch(1),
+                                                0));
 
         assertThat(Thread.interrupted()).isTrue();
         assertThat(thrown).isInstanceOf(InterruptedIOException.class).hasCause(PASSING);
-    }
-
-    @Test
-    void aBlockThatAViewOrOneShardTurnedAwayMayBeStored() {
-        for (String text :
-                List.of(
-                        "Too many parts: while pushing to view db.v",
-                        "Received from shard2:9000. Too many parts")) {
-            assertThat(ServerErrors.sort(ENDPOINT, 252, text, true).kind())
-                    .isEqualTo(FailureKind.OUTCOME_UNKNOWN);
-        }
-    }
-
-    @Test
-    void anUnknownHostNameIsWorthAnotherTry() {
-        ConnectionSettings settings = ConnectionSettings.builder().url("tcp://" + ENDPOINT).build();
-
-        TransportException failure =
-                new Failures(settings, ENDPOINT)
-                        .sort(
-                                new UnknownHostException(),
-                                true,
-                                new NativeConnection(settings, ENDPOINT));
-
-        assertThat(failure.kind()).isEqualTo(FailureKind.PASSING);
-        assertThat(failure).hasMessageContaining("host name is unknown");
     }
 
     private String call(RetryPolicy policy, IOException... failures) throws IOException {
@@ -126,6 +102,8 @@ class RetryPolicyTest {
                     }
                     throw left.pop();
                 },
-                retried::add);
+                retried::add,
+                new CountDownLatch(1),
+                0);
     }
 }

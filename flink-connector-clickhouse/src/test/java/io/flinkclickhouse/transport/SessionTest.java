@@ -1,7 +1,6 @@
 package io.flinkclickhouse.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.flinkclickhouse.testkit.ClickHouseServer;
 import java.io.IOException;
@@ -14,12 +13,11 @@ import java.util.Map;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Users, their profiles and idle connections, on a server set up for that. */
+/** Users and their profiles, on a server set up for that. */
 class SessionTest {
     private static final String PASSWORD = "p@ss:/#?%+ wörd";
     private static ClickHouseServer server;
@@ -28,11 +26,9 @@ class SessionTest {
     static void start() {
         server =
                 ClickHouseServer.builder()
-                        .config("<keep_alive_timeout>1</keep_alive_timeout>")
                         .users(
                                 """
                                 <profiles>
-                                  <default><idle_connection_timeout>1</idle_connection_timeout><poll_interval>1</poll_interval></default>
                                   <reading><readonly>1</readonly></reading>
                                   <cutting>
                                     <limit>1</limit><offset>1</offset><extremes>1</extremes>
@@ -175,31 +171,5 @@ class SessionTest {
         assertThat(Protocol.ask(settings, sum)).isEqualTo("0");
         server.execute("INSERT INTO " + table.name() + " VALUES (5)");
         assertThat(Protocol.ask(settings, sum)).isEqualTo("5");
-    }
-
-    @Test
-    void anInsertSucceedsAfterTheServerHasClosedTheIdleConnection() throws IOException {
-        TestTable table = TestTable.create(server);
-        try (Bottleneck httpRelay = new Bottleneck(server.host(), server.httpPort());
-                Bottleneck tcpRelay = new Bottleneck(server.host(), server.tcpPort());
-                Transport http =
-                        Protocol.open(
-                                Protocol.HTTP
-                                        .settings(server)
-                                        .url(Protocol.HTTP.url(httpRelay.port())));
-                Transport tcp =
-                        Protocol.open(
-                                Protocol.TCP
-                                        .settings(server)
-                                        .url(Protocol.TCP.url(tcpRelay.port())))) {
-            http.insert(table.insert("n", "a"), table.numbers(1));
-            tcp.insert(table.insert("n", "b"), table.numbers(2));
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> httpRelay.clients() + tcpRelay.clients() == 0);
-
-            http.insert(table.insert("n", "c"), table.numbers(3));
-            tcp.insert(table.insert("n", "d"), table.numbers(1));
-        }
-        assertThat(table.rows()).containsExactly("0", "0", "0", "0", "1", "1", "2");
     }
 }

@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -95,6 +96,9 @@ class TlsTest {
                     "'ssl.key'",
                     "PKCS #8");
             assertPermanent(
+                    settings(protocol, proxy).ssl(Map.of("truststore", stores.get("truststore"))),
+                    "needs 'ssl.truststore-password'");
+            assertPermanent(
                     settings(protocol, proxy, "ca-certificate", "absent.pem"),
                     "'absent.pem' of 'ssl.ca-certificate'");
         }
@@ -151,8 +155,16 @@ class TlsTest {
     }
 
     private static String save(KeyStore store, Path file) throws Exception {
+        char[] password = "secret".toCharArray();
+        KeyStore.PasswordProtection protection = new KeyStore.PasswordProtection(password);
+        KeyStore pkcs12 = KeyStore.getInstance("PKCS12");
+        pkcs12.load(null, null);
+        for (String alias : Collections.list(store.aliases())) {
+            KeyStore.PasswordProtection ofEntry = store.isKeyEntry(alias) ? protection : null;
+            pkcs12.setEntry(alias, store.getEntry(alias, ofEntry), ofEntry);
+        }
         try (OutputStream out = Files.newOutputStream(file)) {
-            store.store(out, "secret".toCharArray());
+            pkcs12.store(out, password);
         }
         return file.toString();
     }

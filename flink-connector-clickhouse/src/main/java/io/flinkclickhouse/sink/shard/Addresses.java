@@ -35,7 +35,7 @@ final class Addresses {
     static Addresses find(Hosts url, ConnectionSettings connection, String name)
             throws IOException {
         Map<Endpoint, Cluster> views =
-                url.onEachUp(host -> host.onAny(server -> Cluster.load(server, name, connection)));
+                url.onEachUp(host -> host.onAny(server -> Cluster.load(server, name)));
         Addresses addresses =
                 new Addresses(
                         url.over(views.keySet()), connection, views.values().iterator().next());
@@ -80,8 +80,7 @@ final class Addresses {
         List<Endpoint> replicas = cluster.replicas();
         for (List<String> row : url.onAny(server -> server.queryText(ports))) {
             Endpoint replica = replicas.get(Integer.parseInt(row.get(0)) - 1);
-            found.putIfAbsent(
-                    replica, connection.endpointAt(replica.host(), Integer.parseInt(row.get(1))));
+            found.putIfAbsent(replica, new Endpoint(replica.host(), Integer.parseInt(row.get(1))));
         }
     }
 
@@ -125,6 +124,6 @@ final class Addresses {
                                 host.host().equals(replica.host())
                                         && !url.endpoints().contains(host))
                 .findFirst()
-                .orElse(connection.endpointAt(replica.host(), hosts.get(0).port()));
+                .orElse(new Endpoint(replica.host(), hosts.get(0).port()));
     }
 }

@@ -1,7 +1,6 @@
 package io.flinkclickhouse.sink.shard;
 
 import io.flinkclickhouse.sql.Sql;
-import io.flinkclickhouse.transport.ConnectionSettings;
 import io.flinkclickhouse.transport.Endpoint;
 import io.flinkclickhouse.transport.Statement;
 import io.flinkclickhouse.transport.Transport;
@@ -23,7 +22,7 @@ public final class Cluster {
     private final Set<Endpoint> local = new HashSet<>();
     private final boolean defaultDatabases;
 
-    private Cluster(String name, List<List<String>> rows, ConnectionSettings connection) {
+    private Cluster(String name, List<List<String>> rows) {
         this.name = name;
         Map<Integer, List<List<String>>> byShard = new TreeMap<>();
         rows.forEach(
@@ -34,7 +33,7 @@ public final class Cluster {
         for (Map.Entry<Integer, List<List<String>>> shard : byShard.entrySet()) {
             List<Endpoint> replicas = new ArrayList<>();
             for (List<String> row : shard.getValue()) {
-                Endpoint replica = connection.endpointAt(row.get(3), Integer.parseInt(row.get(4)));
+                Endpoint replica = new Endpoint(row.get(3), Integer.parseInt(row.get(4)));
                 replicas.add(replica);
                 if (row.get(5).equals("1")) {
                     local.add(replica);
@@ -52,15 +51,14 @@ public final class Cluster {
     }
 
     /** Reads the cluster, which needs a grant. It has no shards if the server does not know it. */
-    public static Cluster load(Transport server, String name, ConnectionSettings connection)
-            throws IOException {
+    public static Cluster load(Transport server, String name) throws IOException {
         String sql =
                 "SELECT toString(shard_num), toString(shard_weight), toString(internal_replication),"
                         + " host_name, toString(port), toString(is_local), default_database"
                         + " FROM system.clusters WHERE cluster = "
                         + Sql.literal(name)
                         + " ORDER BY shard_num, replica_num";
-        return new Cluster(name, server.queryText(Statement.of(sql)), connection);
+        return new Cluster(name, server.queryText(Statement.of(sql)));
     }
 
     public String name() {

@@ -48,7 +48,7 @@ public final class Shards {
     public Transport verified(Transport server, List<Endpoint> replicas) throws IOException {
         Set<Endpoint> claimed = claims.get(server.endpoint());
         if (claimed == null) {
-            Cluster view = Cluster.load(server, cluster().name(), connection);
+            Cluster view = Cluster.load(server, cluster().name());
             claimed = ownView(view);
             claims.put(server.endpoint(), claimed);
         }

@@ -65,11 +65,7 @@ final class ShardCheck {
                             .onEachUp(
                                     host ->
                                             host.onAny(
-                                                    server ->
-                                                            Cluster.load(
-                                                                    server,
-                                                                    clusterName,
-                                                                    settings.connection())));
+                                                    server -> Cluster.load(server, clusterName)));
         } catch (TransportException e) {
             if (!e.isAccessDenied()) {
                 throw e;
