@@ -80,6 +80,23 @@ class SqlScanTest {
     }
 
     @Test
+    void aSummingTableHasTheSameRowsWhicheverColumnsAreRead() throws Exception {
+        db.execute(
+                "CREATE TABLE $db.t (k Int32, a Int32, b Int32, e Int8 EPHEMERAL 1)"
+                        + " ENGINE SummingMergeTree ORDER BY k",
+                "SYSTEM STOP MERGES $db.t",
+                "INSERT INTO $db.t VALUES (1, 1, 5), (2, 1, 1), (3, 0, 7)",
+                "INSERT INTO $db.t VALUES (1, -1, 5), (2, -1, -1)");
+        run(
+                sql,
+                "CREATE TABLE sums (k INT, a INT)" + db.with("table=t"),
+                "CREATE TABLE ids (k INT)" + db.with("table=t"));
+
+        assertThat(printed(sql, "SELECT k, a FROM sums UNION ALL SELECT k, -1 FROM ids"))
+                .containsExactlyInAnyOrder("+I[1, 0]", "+I[3, 0]", "+I[1, -1]", "+I[3, -1]");
+    }
+
+    @Test
     void theDefinitionThatWroteAHistoryReadsItBackWithItsKinds() throws Exception {
         StreamExecutionEnvironment env = Flink.env();
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);

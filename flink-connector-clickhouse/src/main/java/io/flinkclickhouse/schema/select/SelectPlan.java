@@ -1,6 +1,7 @@
 package io.flinkclickhouse.schema.select;
 
 import io.flinkclickhouse.schema.ServerFacts;
+import io.flinkclickhouse.schema.TableColumn;
 import io.flinkclickhouse.schema.TableDefinition;
 import io.flinkclickhouse.schema.Tables;
 import io.flinkclickhouse.sql.Sql;
@@ -162,7 +163,23 @@ public final class SelectPlan {
         for (Filter filter : selection.filters()) {
             conditions.add(afterMerging(filter.sql(this), filter.columns()));
         }
+        if (storage.engine().name().endsWith("SummingMergeTree")) {
+            conditions.add(readingAllColumns());
+        }
         return select(expressions, table.name() + (isMerged() ? " FINAL" : ""), conditions);
+    }
+
+    /**
+     * A condition that always holds. FINAL drops a row whose sums are all zero, and judges that by
+     * only those columns that the query reads.
+     */
+    private String readingAllColumns() {
+        List<String> stored =
+                table.columns().stream()
+                        .filter(column -> !column.defaultKind().matches("ALIAS|EPHEMERAL"))
+                        .map(TableColumn::name)
+                        .collect(Collectors.toList());
+        return "NOT ignore(" + Sql.identifiers(stored) + ")";
     }
 
     /** Like {@link #query}, but cheap: it merges nothing, and tests only what an index can. */
