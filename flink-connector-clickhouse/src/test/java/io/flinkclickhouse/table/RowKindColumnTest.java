@@ -43,8 +43,10 @@ class RowKindColumnTest {
                 Flink.sql(),
                 "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, __row_kind__ BIGINT, v STRING)"
                         + db.with("sink.on-bad-row=dead-letter"),
-                "INSERT INTO t VALUES (1, 0, 'a'), (2, 0, 'b'), (1, 3, 'a'), (2, 1, 'b'), (2, 2, 'c'),"
-                        + " (3, 4, 'd'), (4, 256, 'e'), (5, CAST(NULL AS INT), 'f')");
+                // Literals only: with a CAST, Flink makes a union of the rows, which has no order.
+                "INSERT INTO t SELECT id, NULLIF(kind, -1), v FROM (VALUES"
+                        + " (1, 0, 'a'), (2, 0, 'b'), (1, 3, 'a'), (2, 1, 'b'), (2, 2, 'c'),"
+                        + " (3, 4, 'd'), (4, 256, 'e'), (5, -1, 'f')) AS c (id, kind, v)");
 
         assertThat(db.rows("SELECT * EXCEPT version FROM $db.t FINAL")).containsExactly("2 c 0");
         assertThat(
