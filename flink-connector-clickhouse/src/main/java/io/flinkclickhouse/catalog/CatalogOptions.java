@@ -3,7 +3,6 @@ package io.flinkclickhouse.catalog;
 import io.flinkclickhouse.registry.Scope;
 import io.flinkclickhouse.table.ConnectionOptions;
 import io.flinkclickhouse.table.TableOptions;
-import io.flinkclickhouse.transport.ConnectionBuilder;
 import io.flinkclickhouse.transport.ConnectionSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -64,10 +63,7 @@ final class CatalogOptions {
     /** Throws IllegalArgumentException, which holds no secret, if an option is invalid. */
     CatalogOptions(String catalogName, Map<String, String> given) {
         options = new TableOptions(given, ALL, ConnectionOptions.PREFIXES);
-        Connection builder = new Connection();
-        ConnectionOptions.configure(builder, options);
-        options.find(DEFAULT_DATABASE).ifPresent(builder::setDatabase);
-        connection = builder.build(catalogName);
+        connection = ConnectionOptions.connection(options, DEFAULT_DATABASE, catalogName);
         writesRegistry = options.find(REGISTRY_ENABLED).orElse(true);
         given.forEach(
                 (key, value) -> {
@@ -133,11 +129,5 @@ final class CatalogOptions {
 
     Reader reader() {
         return new Reader(reader);
-    }
-
-    private static final class Connection extends ConnectionBuilder<Connection> {
-        ConnectionSettings build(String clientName) {
-            return connection(clientName);
-        }
     }
 }

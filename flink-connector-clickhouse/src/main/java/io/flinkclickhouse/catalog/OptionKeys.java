@@ -1,26 +1,18 @@
 package io.flinkclickhouse.catalog;
 
+import io.flinkclickhouse.table.ClickHouseTableFactory;
 import java.util.List;
 import java.util.Locale;
 import org.apache.flink.configuration.ConfigOption;
 
 /** Compares the keys of options as the connector reads them: stripped, and in any letter case. */
 final class OptionKeys {
-    private static final List<String> GROUPS =
-            List.of(
-                    "ssl.",
-                    "settings.",
-                    "properties.",
-                    "scan.where.",
-                    "sink.create.settings.",
-                    "sink.create.column-type.");
-
     private OptionKeys() {}
 
     /** Returns the key in lower case, except for a name under a prefix, whose case matters. */
     static String canonical(String key) {
         String lower = key.strip().toLowerCase(Locale.ROOT);
-        return GROUPS.stream()
+        return ClickHouseTableFactory.PREFIXES.stream()
                 .filter(lower::startsWith)
                 .findFirst()
                 .map(prefix -> prefix + key.strip().substring(prefix.length()))

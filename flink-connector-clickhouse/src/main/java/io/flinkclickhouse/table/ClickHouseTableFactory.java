@@ -35,7 +35,9 @@ public final class ClickHouseTableFactory
                             LookupOptions.ALL));
     private static final List<ConfigOption<?>> FLINKS_OWN =
             List.of(FactoryUtil.CONNECTOR, FactoryUtil.PROPERTY_VERSION);
-    static final List<String> PREFIXES =
+
+    /** Any key may stand under these, and keeps its letter case. */
+    public static final List<String> PREFIXES =
             flatten(
                     Stream.of(
                             ConnectionOptions.PREFIXES,
@@ -66,9 +68,8 @@ public final class ClickHouseTableFactory
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
         // A catalog's table leaves out the credentials. Restoring a compiled plan, Flink does not
-        // ask
-        // the catalog for the sink, but does pass on its options, and those supply its factory. No
-        // interface of ours would do: the SQL client may load this jar anew for each statement.
+        // ask the catalog for the sink, but does pass on its options, and those supply its factory.
+        // No interface of ours would do: the SQL client may load this jar anew for each statement.
         if (context.getEnrichmentOptions() instanceof Supplier) {
             Object catalogs = ((Supplier<?>) context.getEnrichmentOptions()).get();
             return ((DynamicTableSinkFactory) catalogs).createDynamicTableSink(context);

@@ -6,7 +6,6 @@ import io.flinkclickhouse.schema.select.Selection;
 import io.flinkclickhouse.source.Scan;
 import io.flinkclickhouse.source.ScanSettings;
 import io.flinkclickhouse.sql.TableName;
-import io.flinkclickhouse.transport.ConnectionBuilder;
 import io.flinkclickhouse.transport.ConnectionSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -80,9 +79,8 @@ final class ClickHouseTableSource
     static ClickHouseTableSource create(
             String name, ResolvedSchema schema, TableOptions options, ReadableConfig session) {
         String table = options.find(ConnectionOptions.TABLE).orElse(name);
-        Connection builder = new Connection();
-        ConnectionOptions.configure(builder, options);
-        ConnectionSettings connection = builder.build(table);
+        ConnectionSettings connection =
+                ConnectionOptions.connection(options, ConnectionOptions.DATABASE, table);
         return new ClickHouseTableSource(
                 connection,
                 new TableName(connection.database(), table),
@@ -218,12 +216,5 @@ final class ClickHouseTableSource
     @Override
     public String asSummaryString() {
         return "ClickHouse " + table;
-    }
-
-    /** Scans and lookups share one connection, so neither's builder can make it. */
-    private static final class Connection extends ConnectionBuilder<Connection> {
-        ConnectionSettings build(String clientName) {
-            return connection(clientName);
-        }
     }
 }

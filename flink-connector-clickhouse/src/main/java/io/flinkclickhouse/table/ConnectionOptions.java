@@ -4,6 +4,7 @@ import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.flinkclickhouse.transport.Compression;
 import io.flinkclickhouse.transport.ConnectionBuilder;
+import io.flinkclickhouse.transport.ConnectionSettings;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -82,7 +83,7 @@ public final class ConnectionOptions {
     private ConnectionOptions() {}
 
     /** Gives the builder all of these options but the table's name. */
-    public static void configure(ConnectionBuilder<?> builder, TableOptions options) {
+    static void configure(ConnectionBuilder<?> builder, TableOptions options) {
         options.find(URL).ifPresent(builder::setUrl);
         options.find(DATABASE).ifPresent(builder::setDatabase);
         options.find(USERNAME).ifPresent(builder::setUsername);
@@ -91,7 +92,27 @@ public final class ConnectionOptions {
         options.find(CONNECT_TIMEOUT).ifPresent(builder::setConnectTimeout);
         options.find(SOCKET_TIMEOUT).ifPresent(builder::setSocketTimeout);
         options.group(SSL).forEach(builder::setSslOption);
-        options.group(SETTINGS).forEach(builder::setSetting);
+        options.group(SETTINGS).forEach((name, value) -> builder.setSetting(name, value.strip()));
         options.group(PROPERTIES).forEach(builder::setProperty);
+    }
+
+    /**
+     * Returns the connection for what has no builder of its own.
+     *
+     * @param database the option that names the database
+     * @throws IllegalArgumentException if an option is invalid
+     */
+    public static ConnectionSettings connection(
+            TableOptions options, ConfigOption<String> database, String clientName) {
+        Builder builder = new Builder();
+        configure(builder, options);
+        options.find(database).ifPresent(builder::setDatabase);
+        return builder.build(clientName);
+    }
+
+    private static final class Builder extends ConnectionBuilder<Builder> {
+        ConnectionSettings build(String clientName) {
+            return connection(clientName);
+        }
     }
 }

@@ -341,7 +341,8 @@ final class SinkOptions {
         options.find(CREATE_TTL).ifPresent(builder::setCreateTtl);
         options.find(CREATE_CLUSTER).ifPresent(builder::setCreateCluster);
         options.find(SORT_BY).map(SinkOptions::columns).ifPresent(builder::setSortBy);
-        options.group(CREATE_SETTINGS).forEach(builder::setCreateSetting);
+        options.group(CREATE_SETTINGS)
+                .forEach((name, value) -> builder.setCreateSetting(name, value.strip()));
         options.group(CREATE_COLUMN_TYPE).forEach(builder::setCreateColumnType);
     }
 

@@ -51,10 +51,13 @@ public final class TableOptions {
                     Optional<String> prefix =
                             prefixes.stream().filter(lower::startsWith).findFirst();
                     if (main != null) {
-                        put(main, main.contains("password") ? value : value.strip());
+                        put(values, "", main, main.contains("password") ? value : value.strip());
                     } else if (prefix.isPresent() && key.length() > prefix.get().length()) {
-                        groups.computeIfAbsent(prefix.get(), p -> new TreeMap<>())
-                                .put(key.substring(prefix.get().length()), value);
+                        put(
+                                groups.computeIfAbsent(prefix.get(), p -> new TreeMap<>()),
+                                prefix.get(),
+                                key.substring(prefix.get().length()),
+                                value);
                     } else {
                         unknown.add(key);
                     }
@@ -75,11 +78,14 @@ public final class TableOptions {
         parsed = Configuration.fromMap(values);
     }
 
-    private void put(String key, String value) {
-        String other = values.put(key, value);
+    private static void put(Map<String, String> into, String prefix, String key, String value) {
+        String other = into.put(key, value);
         if (other != null && !other.equals(value)) {
             throw new IllegalArgumentException(
-                    "'" + key + "' is given twice, under two spellings. Keep one of them.");
+                    "'"
+                            + prefix
+                            + key
+                            + "' is given twice, under two spellings. Keep one of them.");
         }
     }
 
@@ -96,7 +102,7 @@ public final class TableOptions {
         }
     }
 
-    public <E extends Enum<E>> Optional<E> find(ConfigOption<E> option, Class<E> type) {
+    <E extends Enum<E>> Optional<E> find(ConfigOption<E> option, Class<E> type) {
         return Optional.ofNullable(values.get(option.key()))
                 .map(value -> constant(option.key(), value, type));
     }
@@ -121,8 +127,8 @@ public final class TableOptions {
         return name.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** Returns the options under {@code prefix}, keyed without it. */
-    public Map<String, String> group(String prefix) {
+    /** Returns the options under {@code prefix}, keyed without it. Values keep their spaces. */
+    Map<String, String> group(String prefix) {
         return groups.getOrDefault(prefix, Map.of());
     }
 }

@@ -58,6 +58,14 @@ class PlanningRefusalTest {
     }
 
     @Test
+    void aKeyUnderAPrefixIsNotTakenTwice() {
+        sql.executeSql("CREATE TABLE t (a INT)" + DB.with("scan.where.a=1", "Scan.Where.a=2"));
+
+        assertFailure(() -> sql.explainSql("SELECT * FROM t"))
+                .contains("'scan.where.a' is given twice");
+    }
+
+    @Test
     void updatesAreRefusedByAppendModeAndByARowKindColumn() {
         sql.executeSql("CREATE TABLE a (k INT, n BIGINT)" + DB.with("sink.mode=append"));
         sql.executeSql("CREATE TABLE b (k INT, __row_kind__ BIGINT)" + DB.with());

@@ -188,6 +188,8 @@ class SqlModesTest {
                                 "sink.mode=Stream_Of-Changes ",
                                 "sink.init-mode=CREATE_IF_NOT_EXISTS",
                                 "compression=LZ4",
+                                "Settings.max_threads= 2 ",
+                                "sink.create.settings.storage_policy= default ",
                                 "sink.batch-size= 10",
                                 "sink.flush-interval=2 s"),
                 "INSERT INTO t VALUES (7)");
