@@ -94,16 +94,18 @@ final class Declaration {
                                 Sql.identifier(column.getName()), settings.layout().modeName()));
             }
         }
-        boolean needsRegistry =
-                !kept.isEmpty()
-                        || !settings.registry().rule().isEmpty()
-                        || !schema().getWatermarkSpecs().isEmpty()
-                        || schema().getColumns().stream().anyMatch(Declaration::isComputed);
-        if (needsRegistry && !settings.registry().isEnabled()) {
+        if (needsRegistry() && !settings.registry().isEnabled()) {
             throw new IllegalArgumentException(
                     "Only the registry can keep options, computed columns and watermarks. Remove"
                             + " them, or remove 'sink.registry.enabled' = 'false'.");
         }
+    }
+
+    private boolean needsRegistry() {
+        return !kept.isEmpty()
+                || !settings.registry().rule().isEmpty()
+                || !schema().getWatermarkSpecs().isEmpty()
+                || schema().getColumns().stream().anyMatch(Declaration::isComputed);
     }
 
     static boolean isComputed(Column column) {
@@ -145,6 +147,9 @@ final class Declaration {
         }
         Map<String, String> options = new HashMap<>(kept);
         settings.layout().bookkeeping().forEach((role, name) -> options.put(role.option(), name));
+        if (needsRegistry()) {
+            options.put(Description.DECLARED, ClickHouseTableFactory.IDENTIFIER);
+        }
         return new Description(
                 settings.layout().modeName(),
                 settings.layout().input().primaryKey(),

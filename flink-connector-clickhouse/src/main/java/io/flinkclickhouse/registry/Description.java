@@ -7,6 +7,9 @@ import org.apache.flink.annotation.Internal;
 /** What Flink knows of a table and ClickHouse forgets. */
 @Internal
 public final class Description {
+    /** Among the options only if the catalog's DDL has said something that no sink can say. */
+    public static final String DECLARED = "connector";
+
     private final String mode;
     private final List<String> primaryKey;
     private final List<DescribedColumn> columns;
@@ -59,5 +62,16 @@ public final class Description {
 
     public Map<String, String> options() {
         return options;
+    }
+
+    boolean isDeclared() {
+        return options.containsKey(DECLARED);
+    }
+
+    /** Whether this is a declaration to which a sink has nothing to add, so that it should stay. */
+    boolean outranks(Description sinks) {
+        return isDeclared()
+                && (sinks.rule.isEmpty() || sinks.rule.equals(rule))
+                && options.keySet().containsAll(sinks.options.keySet());
     }
 }

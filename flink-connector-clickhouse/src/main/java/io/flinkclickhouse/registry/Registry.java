@@ -3,12 +3,10 @@ package io.flinkclickhouse.registry;
 import io.flinkclickhouse.schema.Engine;
 import io.flinkclickhouse.schema.TableDefinition;
 import io.flinkclickhouse.sql.Sql;
-import io.flinkclickhouse.transport.FailureKind;
 import io.flinkclickhouse.transport.Hosts;
 import io.flinkclickhouse.transport.Statement;
 import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -51,6 +49,57 @@ public final class Registry {
             String cluster)
             throws IOException {
         RegistryTable registry = new RegistryTable(hosts, table.name().database(), cluster);
+        write(registry, open(registry, storage, mayCreate), table, description);
+    }
+
+    /**
+     * Like {@link #append}, for a sink, which knows less of its table than the catalog's DDL did.
+     * It can spare that row only if its user may read the registry.
+     */
+    public void appendUnlessDeclared(
+            TableDefinition table,
+            Engine storage,
+            Description description,
+            boolean mayCreate,
+            String cluster)
+            throws IOException {
+        RegistryTable registry = new RegistryTable(hosts, table.name().database(), cluster);
+        TableDefinition live = open(registry, storage, mayCreate);
+        RegistryRow last =
+                LastRow.read(
+                        hosts,
+                        live,
+                        table,
+                        e -> LOG.debug("The user cannot read the registry.", e));
+        Description before = last.description();
+        if (last.describes(table) && before.outranks(description)) {
+            LOG.info("{} keeps the description that the catalog gave it.", table.name());
+            return;
+        }
+        write(registry, live, table, description);
+        if (last.isAbout(table)) {
+            warnOfLoss(table, before, description);
+        }
+    }
+
+    private static void warnOfLoss(TableDefinition table, Description before, Description now) {
+        if (before.isDeclared()) {
+            LOG.warn(
+                    "The options, computed columns, watermarks and access rule that the catalog"
+                            + " kept for {} no longer hold: the table's columns have changed, or a"
+                            + " sink has another rule or other options. Declare them again with"
+                            + " ALTER TABLE in the catalog.",
+                    table.name());
+        } else if (!before.rule().isEmpty() && now.rule().isEmpty()) {
+            LOG.warn(
+                    "{} had the access rule {}. Its sink names none, so readers are now refused.",
+                    table.name(),
+                    before.rule());
+        }
+    }
+
+    private TableDefinition open(RegistryTable registry, Engine storage, boolean mayCreate)
+            throws IOException {
         if (mayCreate) {
             prepare(registry, storage);
         }
@@ -62,7 +111,16 @@ public final class Registry {
                                     + " Run:\n%s;\n%s;",
                             registry.name(), registry.create(storage), registry.grant(user)));
         }
-        List<Field> lacking = RegistryTable.lacking(live.get());
+        return live.get();
+    }
+
+    private void write(
+            RegistryTable registry,
+            TableDefinition live,
+            TableDefinition table,
+            Description description)
+            throws IOException {
+        List<Field> lacking = RegistryTable.lacking(live);
         if (!lacking.isEmpty()) {
             LOG.warn(
                     "The registry {} lacks columns, or the user has no grant on them, so {} is"
@@ -129,16 +187,16 @@ public final class Registry {
         if (registry.isEmpty()) {
             return Optional.empty();
         }
-        RegistryRow row = new RegistryRow();
-        try {
-            hosts.queryText(latestRow(registry.get(), table))
-                    .forEach(text -> row.add(Field.valueOf(text.get(0)), text.get(1)));
-        } catch (TransportException e) {
-            if (e.kind() != FailureKind.PERMANENT) {
-                throw e;
-            }
-            LOG.warn("{} is inferred without the registry: {}", table.name(), e.getMessage());
-        }
+        RegistryRow row =
+                LastRow.read(
+                        hosts,
+                        registry.get(),
+                        table,
+                        e ->
+                                LOG.warn(
+                                        "{} is inferred without the registry: {}",
+                                        table.name(),
+                                        e.getMessage()));
         if (!row.describes(table)) {
             return Optional.empty();
         }
@@ -151,23 +209,6 @@ public final class Registry {
             return Optional.empty();
         }
         return Optional.of(row.description());
-    }
-
-    /** Only the row that a merge would keep counts, so that no merge changes the answer. */
-    private static String latestRow(TableDefinition registry, TableDefinition table) {
-        List<Field> fields =
-                Arrays.stream(Field.values())
-                        .filter(field -> registry.column(field.column()).isPresent())
-                        .collect(Collectors.toList());
-        return String.format(
-                "SELECT field.1, arrayJoin(field.2) FROM (SELECT [%s] AS fields FROM %s"
-                        + " WHERE `database` = %s AND `table` = %s AND `fingerprint` = %s"
-                        + " ORDER BY `written_at` DESC LIMIT 1) ARRAY JOIN fields AS field",
-                list(fields, field -> "(" + Sql.literal(field.name()) + ", " + field.texts() + ")"),
-                registry.name(),
-                Sql.literal(table.name().database()),
-                Sql.literal(table.name().table()),
-                Sql.literal(RegistryRow.fingerprint(table)));
     }
 
     private static String list(List<Field> fields, Function<Field, String> sql) {

@@ -80,8 +80,13 @@ final class RegistryRow {
     }
 
     /** Returns whether the row is in a known format, and about this very table, not a namesake. */
-    boolean describes(TableDefinition table) {
+    boolean isAbout(TableDefinition table) {
         return value(Field.FORMAT).equals(FORMAT) && value(Field.TABLE_UUID).equals(table.uuid());
+    }
+
+    /** Returns whether the row is about the table with the columns that it has now. */
+    boolean describes(TableDefinition table) {
+        return isAbout(table) && value(Field.FINGERPRINT).equals(fingerprint(table));
     }
 
     Description description() {

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -98,6 +99,31 @@ class RegistryTest {
     }
 
     @Test
+    void aSinkLeavesWhatTheCatalogDeclaredUnlessItHasAnotherRule() throws Exception {
+        TableEnvironment sql = catalogs.open();
+        Flink.run(
+                sql,
+                "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, b BYTES, twice AS id * 2)"
+                        + " WITH ('sink.registry.tenant-column' = 'id', 'scan.fetch-size' = '5')");
+        Map<String, String> declared = options(sql, "t");
+
+        write(sink(db), 1);
+        assertThat(options(sql, "t")).isEqualTo(declared).containsEntry("scan.fetch-size", "5");
+        assertThat(schema(catalogs.open("reader.tenant=1"), "t"))
+                .contains("twice INT NOT NULL AS id * 2");
+
+        write(sink(db).setRegistryOwnerColumn("id"), 2);
+        assertThat(options(sql, "t"))
+                .containsEntry("sink.registry.owner-column", "id")
+                .doesNotContainKey("sink.registry.tenant-column");
+
+        write(sink(db), 3);
+        assertThat(options(sql, "t"))
+                .as("once the sink has withdrawn its own rule")
+                .doesNotContainKey("sink.registry.owner-column");
+    }
+
+    @Test
     void bothVersionsOfAJobAreDescribedDuringARollingUpgrade() throws Exception {
         TableEnvironment sql = catalogs.open();
         write(sink(db), 1);
@@ -158,10 +184,16 @@ class RegistryTest {
                 "ALTER TABLE $db.flink_catalog DROP COLUMN options, DROP COLUMN access, DROP COLUMN writer");
         assertThat(schema(sql, "`old`")).contains(INFERRED);
 
-        write(sink(db), 1);
+        // It takes a mutation, which a busy server may put off for longer than a short job waits.
+        StreamExecutionEnvironment env = Flink.env();
+        sink(db).build().attachTo(new Feed<>(Types.GENERIC(Row.class)).stream(env));
+        JobClient job = env.executeAsync();
+        db.awaitRows(
+                "SELECT table, access, writer FROM $db.flink_catalog ORDER BY table",
+                "old  ",
+                "t policy " + db.server().username());
+        Flink.cancel(job);
 
-        assertThat(db.rows("SELECT table, access, writer FROM $db.flink_catalog ORDER BY table"))
-                .containsExactly("old  ", "t policy " + db.server().username());
         assertThat(schema(sql, "t")).contains(DESCRIBED);
         assertThat(schema(sql, "`old`")).contains(INFERRED);
     }
