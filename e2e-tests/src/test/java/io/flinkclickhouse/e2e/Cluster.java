@@ -21,10 +21,10 @@ final class Cluster implements AutoCloseable {
     private static final String TASK_MANAGER =
             "org.apache.flink.runtime.taskexecutor.TaskManagerRunner";
 
-    private final Path lib = Command.installed("FLINK_DISTRIBUTION", "lib");
     private final int restPort = Ports.free();
     private final List<Process> processes = new CopyOnWriteArrayList<>();
     private final Path directory;
+    private final Distribution flink;
     private final SqlClient.Placement placement;
     private final String logName;
 
@@ -32,13 +32,17 @@ final class Cluster implements AutoCloseable {
         this.directory = directory;
         this.placement = placement;
         this.logName = logName;
+        this.flink = new Distribution(Files.createDirectory(directory.resolve("flink")));
+        if (placement == SqlClient.Placement.LIB) {
+            flink.copyToLib(Flink.CONNECTOR_JAR);
+        }
         for (String file : List.of("jvm.options", "log4j2.properties")) {
             try (InputStream content = SqlClient.class.getResourceAsStream("sql-client/" + file)) {
                 Files.copy(content, directory.resolve(file));
             }
         }
         Files.writeString(
-                directory.resolve("config.yaml"),
+                flink.conf().resolve("config.yaml"),
                 Files.readString(Path.of("src/test/resources/cluster/config.yaml"))
                         + "rest.port: %d\njobmanager.rpc.port: %d\n"
                                 .formatted(restPort, Ports.free()));
@@ -67,14 +71,12 @@ final class Cluster implements AutoCloseable {
                 .failFast("The JobManager ended: see " + log("0"), () -> !jobManager().isAlive())
                 .ignoreException(ConnectException.class)
                 .untilAsserted(() -> new Socket("127.0.0.1", restPort).close());
-        String classPath =
-                String.join(
-                        File.pathSeparator,
-                        Jars.in(lib),
-                        Jars.in(lib.resolveSibling("opt")),
-                        Jars.fetched("gateway"));
-        Path file = Files.writeString(directory.resolve("classpath.txt"), classPath);
-        SqlClient client = new SqlClient(file, Flink.CONNECTOR_JAR, placement, log("client"));
+        Path file =
+                Files.writeString(directory.resolve("classpath.txt"), flink.sqlClientClassPath());
+        // The client adds no jar itself: the connector comes from lib, or from the script.
+        SqlClient client =
+                new SqlClient(
+                        file, Flink.CONNECTOR_JAR, SqlClient.Placement.ADD_JAR, log("client"));
         String addJar =
                 placement == SqlClient.Placement.ADD_JAR
                         ? "ADD JAR '" + Flink.CONNECTOR_JAR.normalize() + "';\n"
@@ -83,12 +85,8 @@ final class Cluster implements AutoCloseable {
     }
 
     private void start(String mainClass) throws IOException {
-        String connector =
-                placement == SqlClient.Placement.LIB
-                        ? Flink.CONNECTOR_JAR + File.pathSeparator
-                        : "";
         Path log = log(Integer.toString(processes.size()));
-        processes.add(
+        ProcessBuilder command =
                 new ProcessBuilder(
                                 Command.jdkTool("java"),
                                 "@jvm.options",
@@ -99,14 +97,15 @@ final class Cluster implements AutoCloseable {
                                 "-Dlog.file=" + log,
                                 "-Dlog4j.configurationFile=log4j2.properties",
                                 "-cp",
-                                connector + Jars.in(lib),
+                                flink.classPath(),
                                 mainClass,
                                 "--configDir",
-                                directory.toString())
+                                flink.conf().toString())
                         .directory(directory.toFile())
                         .redirectErrorStream(true)
-                        .redirectOutput(new File(log + ".out"))
-                        .start());
+                        .redirectOutput(new File(log + ".out"));
+        command.environment().putAll(flink.environment());
+        processes.add(command.start());
     }
 
     private Path log(String process) {

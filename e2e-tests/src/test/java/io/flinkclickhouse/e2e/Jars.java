@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -11,17 +12,20 @@ import java.util.stream.Stream;
 final class Jars {
     private Jars() {}
 
-    static String in(Path directory) throws IOException {
-        try (Stream<Path> files = Files.list(directory)) {
-            return files.map(file -> file.toAbsolutePath().toString())
-                    .filter(file -> file.endsWith(".jar"))
-                    .sorted()
-                    .collect(Collectors.joining(File.pathSeparator));
+    static List<Path> in(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(directory.toAbsolutePath())) {
+            return files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
         }
+    }
+
+    static String classPath(Path directory) throws IOException {
+        return in(directory).stream()
+                .map(Path::toString)
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     /** One of the groups of jars that the profile "long" fetches. */
     static String fetched(String group) throws IOException {
-        return in(Path.of("target", "jars", group));
+        return classPath(Path.of("target", "jars", group));
     }
 }

@@ -1,6 +1,5 @@
 package io.flinkclickhouse.e2e;
 
-import io.flinkclickhouse.testkit.ClickHouseServer;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -31,17 +30,10 @@ final class Orders {
     private Orders() {}
 
     static List<String> history(String table) {
-        return rows("SELECT id, customer, status, amount, diff FROM " + table);
+        return Rows.of("SELECT id, customer, status, amount, diff FROM " + table);
     }
 
     static List<String> snapshot(String table) {
-        return rows("SELECT id, customer, status, amount FROM " + table + " FINAL ORDER BY id");
-    }
-
-    /** The fields of each row, joined by spaces. */
-    static List<String> rows(String sql) {
-        return ClickHouseServer.shared().query(sql).stream()
-                .map(row -> String.join(" ", row))
-                .toList();
+        return Rows.of("SELECT id, customer, status, amount FROM " + table + " FINAL ORDER BY id");
     }
 }

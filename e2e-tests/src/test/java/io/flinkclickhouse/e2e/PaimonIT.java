@@ -37,7 +37,7 @@ class PaimonIT {
         try (Script job = new Script(Flink.V2_3.clientWith("paimon"), changes() + replication())) {
             job.await(
                     () -> {
-                        assertThat(Orders.rows(history))
+                        assertThat(Rows.of(history))
                                 .containsExactly(
                                         "+I 1 placed 25 ['new'] 1",
                                         "-U 1 placed 25 ['new'] -1",
@@ -47,7 +47,7 @@ class PaimonIT {
                                         "+I 2 again null ['back'] 1",
                                         "+I 3 null 12.5 ['x'] 1",
                                         "-D 3 null 12.5 ['x'] -1");
-                        assertThat(Orders.rows(snapshot))
+                        assertThat(Rows.of(snapshot))
                                 .containsExactly(
                                         "1 paid 25 ['new','card']", "2 again null ['back']");
                     });

@@ -112,7 +112,7 @@ class QuickstartIT {
 
     private static ProcessBuilder quickstart(Flink flink, Path script) {
         return new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Command.jdkTool("java"),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),

@@ -155,6 +155,6 @@ class ShadedJarIT {
     }
 
     private static List<String> rowsOf(String table) {
-        return Orders.rows("SELECT * FROM " + tables.name(table) + " ORDER BY ALL");
+        return Rows.of("SELECT * FROM " + tables.name(table) + " ORDER BY ALL");
     }
 }

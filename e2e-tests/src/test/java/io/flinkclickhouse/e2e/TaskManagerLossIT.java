@@ -39,7 +39,7 @@ class TaskManagerLossIT {
             Fault stall = proxy.stall(tables.insertInto("events"));
             try (Script job = cluster.submit(script(proxy))) {
                 job.await(() -> assertThat(stall.answered()).isTrue());
-                assertThat(Orders.rows("SELECT id FROM " + tables.name("events"))).isNotEmpty();
+                assertThat(Rows.of("SELECT id FROM " + tables.name("events"))).isNotEmpty();
                 cluster.killTaskManager();
                 stall.release();
                 job.awaitEnd();
