@@ -1,6 +1,7 @@
 package io.flinkclickhouse.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkclickhouse.testkit.ClickHouseServer;
@@ -30,7 +31,8 @@ class QuickstartIT {
         String[] sections = outcome.output().split("==> SELECT \\* FROM flink_quickstart\\.");
         assertThat(sections).hasSize(3);
         assertThat(sections[1]).startsWith("orders_history");
-        assertThat(printedRows(sections[1]))
+        // On a slow machine the rows come in several batches, which may be stored in any order.
+        assertThat(printedRows(sections[1]).stream().sorted(comparing(QuickstartIT::batchTime)))
                 .map(row -> row.replaceFirst(" \\d{13} ", " "))
                 .containsExactlyElementsOf(Orders.HISTORY);
         assertThat(sections[2]).startsWith("orders_snapshot FINAL");
@@ -127,6 +129,10 @@ class QuickstartIT {
         Process process = command.redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         return new Outcome(process.waitFor(), output);
+    }
+
+    private static long batchTime(String historyRow) {
+        return Long.parseLong(historyRow.split(" ")[4]);
     }
 
     private static List<String> printedRows(String table) {

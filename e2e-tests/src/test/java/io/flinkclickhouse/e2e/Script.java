@@ -68,11 +68,17 @@ final class Script implements AutoCloseable {
     /** Stops the cluster's only job, and waits for the script to end. */
     void stopWithSavepoint(Path directory)
             throws IOException, InterruptedException, ExecutionException {
+        // Flink refuses a savepoint while any task is still starting.
+        await(() -> assertThat(tasks("running")).isEqualTo(tasks("total")));
         String body = "{\"targetDirectory\": \"" + directory.toUri() + "\"}";
         ask(
                 request(job() + "/stop").POST(HttpRequest.BodyPublishers.ofString(body)),
                 "\"request-id\":\"(\\w+)\"");
         awaitEnd();
+    }
+
+    private String tasks(String state) throws IOException, InterruptedException {
+        return ask(request("/jobs/overview"), "\"" + state + "\":(\\d+)");
     }
 
     private String job() throws IOException, InterruptedException {

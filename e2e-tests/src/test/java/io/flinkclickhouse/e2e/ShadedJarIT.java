@@ -42,7 +42,10 @@ class ShadedJarIT {
             output =
                     Flink.run(
                             client,
-                            writes(server, tls) + compiledPlan(server, directory) + reads(server));
+                            writes(server, tls)
+                                    + compiledPlan(server, directory)
+                                    + reads(server)
+                                    + catalogDdl(directory));
         }
     }
 
@@ -113,6 +116,22 @@ class ShadedJarIT {
                         .formatted(tables.connection(server.httpUrl(), LZ4), tables.database);
     }
 
+    private static String catalogDdl(Path directory) {
+        return """
+                USE ch.%s;
+                SET 'execution.runtime-mode' = 'streaming';
+                CREATE TABLE created (id INT, twice AS id * 2, PRIMARY KEY (id) NOT ENFORCED);
+                ALTER TABLE created ADD v STRING COMMENT 'added';
+                COMPILE PLAN '%s' FOR INSERT INTO created VALUES (1, 'x'), (2, 'y');
+                EXECUTE PLAN '%2$s';
+                ALTER TABLE created RENAME TO renamed;
+                CREATE TABLE copied WITH ('sink.mode' = 'append') AS SELECT twice, v, is_deleted FROM renamed;
+                SET 'execution.runtime-mode' = 'batch';
+                TRUNCATE TABLE renamed;
+                """
+                .formatted(tables.database, directory.resolve("catalog-plan.json"));
+    }
+
     @Test
     void aStreamOfChangesKeepsEveryChange() {
         assertThat(Orders.history(tables.name("history")))
@@ -152,6 +171,12 @@ class ShadedJarIT {
     void theCatalogListsReadsAndWritesTablesInABatchJob() {
         assertThat(rowsOf("totals")).containsExactly("acme 33.75", "initech 37.5");
         assertThat(output).containsPattern("\\| +history_once \\|");
+    }
+
+    @Test
+    void theCatalogCreatesAltersAndTruncatesTablesAndRestoresAPlan() {
+        assertThat(rowsOf("copied")).containsExactly("2 x false", "4 y false");
+        assertThat(rowsOf("renamed")).isEmpty();
     }
 
     private static List<String> rowsOf(String table) {

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkclickhouse.testkit.ClickHouseServer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
+// With checkpoints on, Flink restarts a failing job for ever.
+@Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class StockLevelsTest {
     @Test
     void onlyItemsInStockRemain() throws Exception {
