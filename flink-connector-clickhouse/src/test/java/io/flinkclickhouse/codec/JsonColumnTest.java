@@ -31,6 +31,10 @@ class JsonColumnTest {
                     JSON(a Array(Float32), b Bool) | {"a":[0.1],"b":true} |
                     JSON(a Map(String, Int8), b Tuple(x Int8)) | {"a":{"k":1},"b":{"x":2}} |
                     JSON(a DateTime('UTC')) | {"a":"2020-01-01T10:00:00+02:00"} | {"a":"2020-01-01 08:00:00"}
+                    JSON | {"a":[[1,null],[]],"b":[{"x":1},null],"c":[[1]],"d":[null,"x"]} |
+                    JSON(a Time, b Time64(1)) | {"a":"-100:59:59","b":"10:00:00.5"} |
+                    JSON(a Int128, b Int64) | {"a":9.007199254740991e15,"b":"-9007199254740991.0"} | {"a":9007199254740991,"b":-9007199254740991}
+                    JSON(a Tuple(Int8, Int8)) | {"a":[1,2]} |
                     JSON(a Date, b IPv4) | {"a":"2020-02-29","b":"192.0.2.1"} |
                     """)
     void isStored(String type, String json, String stored) {
@@ -63,6 +67,15 @@ class JsonColumnTest {
                     JSON | {"a":1e-400} | c.a | rounded to Float64
                     JSON | {"a":1e-99999999999} | c.a | rounded to Float64
                     JSON | {"a":[[9007199254740993],[0.5]]} | c.a | 9007199254740993
+                    JSON | {"a":[[1],null]} | c.a | would become []
+                    JSON | {"a":[[null],[[1]]]} | c.a | would become []
+                    JSON(a Int64) | {"a":"9007199254740993.0"} | c.a | rounded to Float64
+                    JSON(a Int128) | {"a":1e20} | c.a | rounded to Float64
+                    JSON(a Time) | {"a":"25:99:00"} | c.a | such as 12:00:00
+                    JSON(a Time) | {"a":"10:00"} | c.a | such as 12:00:00
+                    JSON(a Time) | {"a":99999999} | c.a | such as 12:00:00
+                    JSON(a Time) | {"a":"10:00:00.5"} | c.a | whole seconds
+                    JSON(a Tuple(Int8, Int8)) | {"a":[1]} | c.a | more fields
                     JSON(a.b UInt8) | {"a":{"b":300}} | c.a.b | 0 to 255
                     JSON(a UInt8) | {"a":1.5} | c.a | more digits after the point
                     JSON(a UInt128) | {"a":1e23} | c.a | rounded to Float64

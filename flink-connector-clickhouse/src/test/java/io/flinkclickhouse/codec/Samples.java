@@ -312,6 +312,9 @@ final class Samples {
                         .fits(map(text("b"), 1, text(""), 2), "{'b':1,'':2}")
                         .refusesAt("[\"k\"]", map(text("k"), -1), "-1")
                         .refusesAt(".keys[1]", map(null, 1), "NULL cannot be the key"),
+                Sample.of("MAP<TIME(3), INT>", "Map(Time, Int8)")
+                        .fits(map(1000, 1), "{'00:00:01':1}")
+                        .refusesAt(".keys[2]", map(1000, 1, 1001, 2), "never rounded"),
                 Sample.of("MULTISET<INT>", "Map(UInt8, Int32)")
                         .fits(map(4, 2), "{4:2}")
                         .refusesAt(".keys[2]", map(4, 2, 256, 1), "256"),

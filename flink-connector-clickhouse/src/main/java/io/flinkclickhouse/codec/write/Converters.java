@@ -94,6 +94,11 @@ public final class Converters {
                         + " 'sink.null-as-default' to true.";
     }
 
+    /** The rules for a map's keys, which must stay distinct wherever the map is. */
+    Converters forMapKeys() {
+        return new Converters(true, false, serverZone, scratch);
+    }
+
     boolean key() {
         return key;
     }

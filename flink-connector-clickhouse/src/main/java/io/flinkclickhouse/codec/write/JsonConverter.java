@@ -112,17 +112,33 @@ final class JsonConverter extends Converter {
 
     /** Checks the value at the parser, whose type the server will infer. */
     static void checkUntyped(JsonParser in) throws IOException {
-        checkUntyped(in, new JsonNumbers());
+        if (in.hasToken(JsonToken.START_ARRAY)) {
+            JsonNulls nulls = new JsonNulls();
+            checkElements(in, 0, new JsonNumbers(), nulls);
+            nulls.check();
+        } else {
+            checkObjectOrScalar(in, new JsonNumbers());
+        }
     }
 
-    private static void checkUntyped(JsonParser in, JsonNumbers numbers) throws IOException {
+    private static void checkElements(
+            JsonParser in, int depth, JsonNumbers numbers, JsonNulls nulls) throws IOException {
+        while (in.nextToken() != JsonToken.END_ARRAY) {
+            if (in.hasToken(JsonToken.START_ARRAY)) {
+                nulls.noteArray(depth);
+                checkElements(in, depth + 1, numbers, nulls);
+            } else if (in.hasToken(JsonToken.VALUE_NULL)) {
+                nulls.noteNull(depth);
+            } else {
+                checkObjectOrScalar(in, numbers);
+            }
+        }
+    }
+
+    private static void checkObjectOrScalar(JsonParser in, JsonNumbers numbers) throws IOException {
         JsonToken token = in.currentToken();
         if (token == JsonToken.START_OBJECT) {
             checkObject(in, "", new HashSet<>(), Map.of());
-        } else if (token == JsonToken.START_ARRAY) {
-            while (in.nextToken() != JsonToken.END_ARRAY) {
-                checkUntyped(in, numbers);
-            }
         } else if (token == JsonToken.VALUE_STRING) {
             Utf8Text.checkSurrogates(in.getText());
         } else if (token.isNumeric()) {

@@ -24,9 +24,9 @@ final class MapConverter extends Converter {
         this.column = (ArrayColumn) column;
         this.keyType = FlinkTypes.elementType(source);
         TupleColumn entries = (TupleColumn) this.column.elements();
-        // A default in place of a NULL key could hide the entry that really has that key.
         this.key =
-                rules.slotAt(".keys", keyType, entries.field(0))
+                rules.forMapKeys()
+                        .slotAt(".keys", keyType, entries.field(0))
                         .refusingNull("NULL cannot be the key of a Map. Remove that entry.");
         this.value = rules.slotAt(".values", FlinkTypes.valueType(source), entries.field(1));
     }

@@ -17,6 +17,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
@@ -33,6 +34,12 @@ import org.jspecify.annotations.Nullable;
  * throwaway column of that type, so the rules are those of any other column.
  */
 final class TypedPath {
+    /** The server reads 10:00 as ten minutes, carries 99 minutes over, and clamps numbers. */
+    private static final Pattern TIME =
+            Pattern.compile("-?\\d{2,3}:[0-5]\\d:[0-5]\\d(\\.\\d{1,9})?");
+
+    /** Every integer below this is a Float64. */
+    private static final BigDecimal EXACT_FLOATS = BigDecimal.valueOf(1L << 53);
 
     private final ClickHouseType type;
     private final boolean nullable;
@@ -93,6 +100,12 @@ final class TypedPath {
             checkText(in, text);
         } else if (kind.isInteger() || kind == TypeKind.DECIMAL) {
             checkExactNumber(in);
+        } else if (kind == TypeKind.TIME || kind == TypeKind.TIME64) {
+            expect(in, TIME.matcher(in.getText()).matches(), "it takes a string such as 12:00:00");
+            expect(
+                    in,
+                    kind == TypeKind.TIME64 || !in.getText().contains("."),
+                    "it takes whole seconds");
         } else {
             if (kind == TypeKind.FLOAT32 || kind == TypeKind.FLOAT64) {
                 expect(in, token.isNumeric(), "it takes a number");
@@ -118,9 +131,13 @@ final class TypedPath {
         JsonConverter.checkUntyped(in);
         BigDecimal value = new BigDecimal(in.getText()).stripTrailingZeros();
         NumberRange.of(type).unscaled(value);
-        if (type.kind().isInteger() && in.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
-            boolean exact = new BigDecimal(in.getDoubleValue()).compareTo(value) == 0;
-            expect(in, exact, "it would be rounded to Float64 on the way");
+        // With a point or an exponent, even a quoted integer is read as a Float64.
+        if (type.kind().isInteger()
+                && (in.hasToken(JsonToken.VALUE_NUMBER_FLOAT) || in.getText().contains("."))) {
+            expect(
+                    in,
+                    value.abs().compareTo(EXACT_FLOATS) < 0,
+                    "it would be rounded to Float64 on the way");
         }
     }
 
@@ -131,14 +148,16 @@ final class TypedPath {
                 in,
                 in.hasToken(object ? JsonToken.START_OBJECT : JsonToken.START_ARRAY),
                 object ? "it takes an object" : "it takes an array");
-        for (int i = 0; !in.nextValue().isStructEnd(); i++) {
+        int count = 0;
+        for (; !in.nextValue().isStructEnd(); count++) {
             int child = children.size() - 1;
             if (tuple) {
-                child = object ? type.fieldNames().indexOf(in.currentName()) : i;
+                child = object ? type.fieldNames().indexOf(in.currentName()) : count;
                 expect(in, child >= 0 && child < children.size(), "it has no such field");
             }
             children.get(child).check(in);
         }
+        expect(in, !tuple || object || count == children.size(), "it has more fields");
     }
 
     private void checkText(JsonParser in, Slot slot) throws IOException {
