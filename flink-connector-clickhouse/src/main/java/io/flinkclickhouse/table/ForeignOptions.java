@@ -30,7 +30,6 @@ final class ForeignOptions {
                     Map.entry(
                             "scan.partition.",
                             "set 'scan.parallelism'; the source finds its own splits"),
-                    Map.entry("lookup.cache.", "set 'lookup.cache' and 'lookup.partial-cache.*'"),
                     Map.entry(
                             "sink.max-buffered-requests",
                             "set 'sink.max-in-flight' and 'sink.buffer-flush.max-size', which bound"
@@ -47,6 +46,9 @@ final class ForeignOptions {
                     Map.entry(
                             "sink.ignore-unknown-flink-columns",
                             "list the columns in the INSERT, or set 'sink.add-missing-columns'"),
+                    Map.entry(
+                            "sink.strict-numeric-mapping",
+                            "remove it; each number is checked as it is written"),
                     Map.entry("clickhouse.server.", "write 'settings.NAME'"),
                     Map.entry(
                             "clickhouse.client.",

@@ -315,7 +315,10 @@ final class SinkOptions {
         options.find(MAX_SIZE).ifPresent(builder::setMaxBatchSize);
         options.find(FLUSH_INTERVAL).ifPresent(builder::setFlushInterval);
         options.find(MAX_IN_FLIGHT).ifPresent(builder::setMaxInFlight);
-        options.find(MAX_RETRIES).ifPresent(builder::setMaxRetries);
+        // ClickHouse's own connector writes "no limit" as -1.
+        options.find(MAX_RETRIES)
+                .map(retries -> retries == -1 ? Integer.MAX_VALUE : retries)
+                .ifPresent(builder::setMaxRetries);
         options.find(RETRY_TIMEOUT).ifPresent(builder::setRetryTimeout);
         options.find(SPOOL_PATH).ifPresent(builder::setSpoolPath);
         options.find(SPOOL_THRESHOLD).ifPresent(builder::setSpoolThreshold);

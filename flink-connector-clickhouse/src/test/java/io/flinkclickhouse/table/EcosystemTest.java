@@ -91,6 +91,7 @@ class EcosystemTest {
                                 "table=t",
                                 "database=" + db.name(),
                                 "sink.buffer-flush.max-bytes=1b",
+                                "sink.max-retries=-1",
                                 "sink.max-in-flight-requests=1"),
                 "INSERT INTO a VALUES (1), (2)",
                 "INSERT INTO b VALUES (3), (4)");
