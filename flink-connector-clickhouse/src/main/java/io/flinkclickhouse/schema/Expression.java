@@ -126,12 +126,15 @@ public final class Expression {
                 .findFirst();
     }
 
-    /** Splits at each {@code separator}, a keyword or punctuation, that is outside brackets. */
+    /**
+     * Splits at each {@code separator}, a keyword or punctuation, that is outside brackets. Case
+     * matters: only that tells the server's keywords from a column called ttl or settings.
+     */
     public List<Expression> split(String separator) {
         List<Expression> parts = new ArrayList<>();
         int start = 0;
         for (int i = 0; i < tokens.size(); i = tokens.get(i).opens() ? closing(i) + 1 : i + 1) {
-            if (tokens.get(i).is(separator)) {
+            if (tokens.get(i).is(separator) && tokens.get(i).value().equals(separator)) {
                 parts.add(range(start, i));
                 start = i + 1;
             }
