@@ -1,5 +1,6 @@
 package io.flinkclickhouse.faults;
 
+import io.flinkclickhouse.support.Flink;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -42,14 +43,9 @@ final class FaultyCluster extends MiniCluster {
 
     private static FaultyCluster launch() {
         Configuration config =
-                Configuration.fromMap(
+                Flink.clusterSettings(
                         Map.of(
-                                "rest.bind-address", "127.0.0.1",
-                                "rest.address", "127.0.0.1",
                                 "rest.bind-port", "0",
-                                "jobmanager.bind-host", "127.0.0.1",
-                                "taskmanager.bind-host", "127.0.0.1",
-                                "heartbeat.timeout", "5min",
                                 "taskmanager.memory.segment-size", "4kb",
                                 "taskmanager.memory.network.min", "32mb",
                                 "taskmanager.memory.network.max", "32mb"));

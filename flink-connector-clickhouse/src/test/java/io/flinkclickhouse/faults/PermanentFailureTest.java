@@ -9,9 +9,6 @@ import io.flinkclickhouse.support.Database;
 import io.flinkclickhouse.support.Flink;
 import io.flinkclickhouse.testkit.FaultProxy;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -107,7 +104,7 @@ class PermanentFailureTest {
         assertFailure(() -> Changes.write(sink(scheme).setPassword(password), "+I 1 a"))
                 .contains("Check 'username' and 'password'")
                 .doesNotContain(password);
-        assertThat(Files.readString(Path.of("target", "test.log"), StandardCharsets.ISO_8859_1))
+        assertThat(Flink.log())
                 .contains("Check 'username' and 'password'")
                 .doesNotContain(password);
     }

@@ -13,6 +13,9 @@ import io.flinkclickhouse.support.Flink;
 import io.flinkclickhouse.testkit.Fault;
 import io.flinkclickhouse.testkit.FaultProxy;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.connector.base.DeliveryGuarantee;
@@ -23,6 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BadRowTest {
     /** The client finds that 300 is no Int8; only the server knows that 13 is not wanted. */
@@ -84,8 +88,20 @@ class BadRowTest {
     }
 
     @Test
-    void skippingDropsOnlyTheBadRows() throws Exception {
-        write(sink(BadRowPolicy.SKIP), CHANGES);
+    void skippingDropsOnlyTheBadRowsAndLogsOneEveryTenSeconds() throws Exception {
+        List<Row> changes = new ArrayList<>(Changes.of(CHANGES));
+        changes.addAll(Collections.nCopies(1000, Row.of(300, "big")));
+        Instant start = Instant.now();
+
+        write(sink(BadRowPolicy.SKIP).setName(db.name()), changes);
+
+        long pauses = Duration.between(start, Instant.now()).toSeconds() / 10;
+        assertThat(
+                        Flink.log()
+                                .lines()
+                                .filter(line -> line.contains(db.name() + "' skipped a bad row"))
+                                .count())
+                .isBetween(1L, 1 + pauses);
 
         assertThat(db.rows(ROWS)).containsExactly("1 a", "2 b", "3 c", "4 d", "5 e");
         assertThat(db.rows("SHOW TABLES FROM $db")).doesNotContain("flink_dead_letters");
@@ -124,13 +140,14 @@ class BadRowTest {
             feed.addAll(Changes.of(CHANGES)).awaitEmitted();
             feed.failOver();
             feed.awaitEmitted();
-            Fault lost = proxy.loseReply("`reason`");
+            // These end the tokens of the writer's dead letters, and of the committer's.
+            List<Fault> lost = List.of(proxy.loseReply("/bad"), proxy.loseReply("/rejected"));
             Flink.checkpoint(job);
             db.awaitRows(LETTERS, "t -U  13 x", "t +I id 300 big");
             feed.failOver();
             feed.end();
             Flink.finish(job);
-            assertThat(lost.fired()).isTrue();
+            assertThat(lost).allMatch(Fault::fired);
         }
         assertThat(db.rows(ROWS)).containsExactly("1 a", "2 b", "3 c", "4 d", "5 e");
         assertThat(db.rows(LETTERS)).containsExactly("t -U  13 x", "t +I id 300 big");
@@ -163,11 +180,14 @@ class BadRowTest {
         assertThat(db.rows("SELECT id, n FROM $db.s FINAL")).containsExactly("1 5");
     }
 
-    @Test
-    void aRejectedDeleteIsSetAsideOnlyIfNoRowCanHaveItsKey() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"v != ''", "n >= id"})
+    void aRejectedDeleteIsSetAsideOnlyIfNoRowCanHaveItsKey(String check) throws Exception {
         db.execute(
-                "CREATE TABLE $db.s (id Int32, v String, version UInt64, is_deleted UInt8,"
-                        + " CONSTRAINT k CHECK id != 13, CONSTRAINT c CHECK v != '')"
+                "CREATE TABLE $db.s (id Int32, v String, n UInt64 MATERIALIZED length(v), version UInt64, is_deleted UInt8,"
+                        + " CONSTRAINT k CHECK id != 13, CONSTRAINT c CHECK "
+                        + check
+                        + ")"
                         + " ENGINE = ReplacingMergeTree(version, is_deleted) ORDER BY id");
         ClickHouseSinkBuilder<Row> sink = sink(BadRowPolicy.SKIP).setTable("s").setPrimaryKey("id");
 

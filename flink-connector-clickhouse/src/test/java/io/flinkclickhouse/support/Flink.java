@@ -2,12 +2,17 @@ package io.flinkclickhouse.support;
 
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ResourceManagerOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.testutils.MiniClusterResource;
@@ -48,7 +53,8 @@ public final class Flink {
 
     private Flink() {}
 
-    private static MiniCluster start() {
+    /** Returns these settings, and those that let a cluster bear a slow machine, on loopback. */
+    public static Configuration clusterSettings(Map<String, String> own) {
         Configuration config =
                 Configuration.fromMap(
                         Map.of(
@@ -56,7 +62,18 @@ public final class Flink {
                                 "rest.address", "127.0.0.1",
                                 "jobmanager.bind-host", "127.0.0.1",
                                 "taskmanager.bind-host", "127.0.0.1",
-                                "heartbeat.timeout", "5min",
+                                "heartbeat.timeout", "5min"));
+        // After this time a job that finds too few slots fails at once, though they may be coming.
+        config.set(
+                ResourceManagerOptions.STANDALONE_CLUSTER_STARTUP_PERIOD_TIME, Duration.ofDays(1));
+        own.forEach(config::setString);
+        return config;
+    }
+
+    private static MiniCluster start() {
+        Configuration config =
+                clusterSettings(
+                        Map.of(
                                 "taskmanager.memory.network.min", "256mb",
                                 "taskmanager.memory.network.max", "256mb",
                                 "taskmanager.memory.managed.size", "1gb"));
@@ -123,6 +140,11 @@ public final class Flink {
         eventually()
                 .ignoreExceptions()
                 .until(() -> CLUSTER.triggerCheckpoint(job.getJobID()).get() != null);
+    }
+
+    /** Returns what this JVM has logged so far. */
+    public static String log() throws IOException {
+        return Files.readString(Path.of("target", "test.log"), StandardCharsets.ISO_8859_1);
     }
 
     public static ConditionFactory eventually() {

@@ -1,11 +1,13 @@
 package io.flinkclickhouse.sink.send;
 
-import io.flinkclickhouse.sink.config.InputSchema;
+import io.flinkclickhouse.schema.Expression;
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
-import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class RejectedDelete {
     /** After this, the message of a violated constraint lists the columns that it reads. */
     private static final String VALUES = "Column values: ";
+
+    /** A name before its value. Texts match too, without the group, so none is read as a name. */
+    private static final Pattern COLUMN =
+            Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|(`(?:[^`\\\\]++|\\\\.)*+`|\\w++) = ");
 
     private RejectedDelete() {}
 
@@ -22,7 +28,7 @@ final class RejectedDelete {
         String message = String.valueOf(refusal.getMessage());
         if (settings.layout().mode() == SinkMode.SNAPSHOT
                 && (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE)
-                && !blamesOnlyTheKey(settings.layout().input(), message)) {
+                && !blamesOnlyTheKey(settings.layout().input().primaryKey(), message)) {
             throw new IOException(
                     String.format(
                             "%s rejects a delete, which is never set aside. A delete may have defaults"
@@ -34,15 +40,13 @@ final class RejectedDelete {
     }
 
     /** No row can have a key that the table rejects, so there is nothing to delete. */
-    private static boolean blamesOnlyTheKey(InputSchema input, String message) {
+    private static boolean blamesOnlyTheKey(List<String> key, String message) {
         int at = message.indexOf(VALUES);
         return at >= 0
-                && input.writtenNames().stream()
-                        .filter(name -> !input.primaryKey().contains(name))
-                        .noneMatch(
-                                name ->
-                                        message.indexOf(name + " = ", at) >= 0
-                                                || message.indexOf(Sql.identifier(name) + " = ", at)
-                                                        >= 0);
+                && COLUMN.matcher(message.substring(at))
+                        .results()
+                        .map(match -> match.group(1))
+                        .filter(Objects::nonNull)
+                        .allMatch(name -> key.contains(Expression.parse(name).head()));
     }
 }
