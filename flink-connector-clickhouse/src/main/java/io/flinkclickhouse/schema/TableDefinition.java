@@ -64,6 +64,12 @@ public final class TableDefinition {
         return Optional.ofNullable(columns.get(name));
     }
 
+    /** Returns whether the server has made columns such as {@code name.a} of a Nested one. */
+    public boolean hasFlattened(String name) {
+        return !columns.containsKey(name)
+                && columns.keySet().stream().anyMatch(column -> column.startsWith(name + "."));
+    }
+
     /** Returns the type of each of the named columns, as the server spells it, in their order. */
     public Map<String, String> typeNames(List<String> names) {
         Map<String, String> types = new LinkedHashMap<>();

@@ -83,6 +83,43 @@ class SchemaChangeTest {
                 .containsExactly("v Date", "old Int8");
     }
 
+    @Test
+    void aFlattenedNestedColumnGetsItsNewMember() throws Exception {
+        db.execute(
+                "CREATE TABLE $db.t (id Int32, items Nested(sku String)) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, ['a', 'b'])");
+        var item =
+                DataTypes.ROW(
+                        DataTypes.FIELD("qty", DataTypes.INT()),
+                        DataTypes.FIELD("sku", DataTypes.STRING()));
+        var type =
+                DataTypes.ROW(
+                        DataTypes.FIELD("id", DataTypes.INT()),
+                        DataTypes.FIELD("items", DataTypes.ARRAY(item).notNull()));
+        ClickHouseSinkBuilder<Row> sink =
+                db.into(ClickHouseSink.forRows(type)).setMode(SinkMode.APPEND);
+
+        Flink.assertFailure(() -> writeItems(sink))
+                .contains("as a Nested column", "'sink.add-missing-columns'");
+        writeItems(sink.setAddMissingColumns(true));
+        Flink.assertFailure(() -> writeItems(sink.setSortBy("items")))
+                .contains("'sink.sort-by' names `items`");
+
+        assertThat(db.rows("SELECT id, items.sku, items.qty FROM $db.t ORDER BY id"))
+                .containsExactly("1 ['a','b'] [NULL,NULL]", "2 ['c'] [7]");
+    }
+
+    private static void writeItems(ClickHouseSinkBuilder<Row> sink) throws Exception {
+        StreamExecutionEnvironment env = Flink.env();
+        env.fromSequence(2, 2)
+                .map(
+                        id -> Row.of(id.intValue(), new Row[] {Row.of(7, "c")}),
+                        Types.ROW(
+                                Types.INT, Types.OBJECT_ARRAY(Types.ROW(Types.INT, Types.STRING))))
+                .sinkTo(sink.build());
+        Flink.finish(env.executeAsync());
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void columnsAddedAndMovedUnderARunningJobShiftNothing(boolean tcp) throws Exception {

@@ -8,10 +8,16 @@ import io.flinkclickhouse.sink.config.InputSchema;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sql.Sql;
 import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.type.FlinkTypes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType.RowField;
 
 /** Adds the input's nullable columns to a table that lacks them. */
 final class MissingColumns {
@@ -26,18 +32,23 @@ final class MissingColumns {
     }
 
     void add() throws IOException {
-        for (Hosts host : servers.forDdl(settings, false)) {
-            Optional<TableDefinition> table = Tables.find(host, settings.table());
-            if (table.isPresent()) {
-                Ddl ddl = new Ddl(host, settings.setup().shape().cluster());
-                // The local table first: its Distributed table must never forward a column that it
-                // lacks.
-                if (table.get().distribution().isPresent()) {
-                    addToLocalTables(ddl, table.get());
+        for (Hosts hosts : servers.forDdl(settings, false)) {
+            Ddl ddl = new Ddl(hosts, settings.setup().shape().cluster());
+            // Another subtask's ALTER may have reached only some of the hosts so far.
+            for (Copy copy : Copy.onEachUp(hosts, host -> Tables.find(host, settings.table()))) {
+                if (copy.table().isPresent()) {
+                    addThroughout(ddl, copy.table().get());
                 }
-                add(ddl, table.get());
             }
         }
+    }
+
+    /** The local table comes first, so that it is never forwarded a column that it lacks. */
+    private void addThroughout(Ddl ddl, TableDefinition table) throws IOException {
+        if (table.distribution().isPresent()) {
+            addToLocalTables(ddl, table);
+        }
+        add(ddl, table);
     }
 
     private void addToLocalTables(Ddl ddl, TableDefinition distributed) throws IOException {
@@ -75,11 +86,27 @@ final class MissingColumns {
     private List<TableColumn> missing(TableDefinition table) {
         InputSchema input = settings.layout().input();
         return input.written().stream()
-                .filter(field -> field.getType().isNullable())
                 .filter(field -> !input.primaryKey().contains(field.getName()))
+                .flatMap(field -> nullableColumns(table, field))
                 .filter(field -> table.column(field.getName()).isEmpty())
-                .filter(field -> TableCheck.nestedMembers(settings, table, field).isEmpty())
                 .map(design::column)
                 .collect(Collectors.toList());
+    }
+
+    /** Returns the field, or its members if the table has it as a flattened Nested column. */
+    private static Stream<RowField> nullableColumns(TableDefinition table, RowField field) {
+        List<String> names = FlinkTypes.elementFieldNames(field.getType());
+        if (names.isEmpty() || !table.hasFlattened(field.getName())) {
+            return Stream.of(field).filter(whole -> whole.getType().isNullable());
+        }
+        List<LogicalType> types =
+                FlinkTypes.elementType(FlinkTypes.resolve(field.getType())).getChildren();
+        return IntStream.range(0, names.size())
+                .filter(i -> types.get(i).isNullable())
+                .mapToObj(
+                        i ->
+                                new RowField(
+                                        field.getName() + "." + names.get(i),
+                                        new ArrayType(false, types.get(i))));
     }
 }

@@ -233,8 +233,7 @@ final class ShardCheck {
         if (known == null) {
             return Optional.empty();
         }
-        // With one shard the key decides nothing, but direct routing takes the same keys
-        // everywhere.
+        // With one shard the key decides nothing, but direct routing always takes the same keys.
         Expression key =
                 direct || known.written().size() > 1
                         ? distribution.shardingKey()

@@ -73,7 +73,7 @@ final class TableCheck {
         String name = field.getName();
         List<ColumnBinding> members = nestedMembers(settings, table, field);
         if (!members.isEmpty()) {
-            members.forEach(this::add);
+            bindMembers(name, members);
             return;
         }
         Optional<TableColumn> column = writable(name, wayOutIfMissing(field));
@@ -89,12 +89,24 @@ final class TableCheck {
                         name, input.type().getFieldIndex(name), field.getType(), type, key, nulls));
     }
 
+    private void bindMembers(String name, List<ColumnBinding> members) {
+        for (ColumnBinding member : members) {
+            checkWritable(table.column(member.name()).orElseThrow());
+            add(member);
+        }
+        if (settings.batching().sortBy().contains(name)) {
+            problems.add(
+                    String.format(
+                            "'sink.sort-by' names %s, which the table has as a flattened Nested column. Sort by others.",
+                            Sql.identifier(name)));
+        }
+    }
+
     private String wayOutIfMissing(RowType.RowField field) {
-        if (table.columns().stream()
-                .anyMatch(column -> column.name().startsWith(field.getName() + "."))) {
+        if (table.hasFlattened(field.getName())) {
             return "The table has it as a Nested column, but without some fields of "
                     + field.getType().asSummaryString()
-                    + ". Add those to the table.";
+                    + ". Add those to the table. 'sink.add-missing-columns' = 'true' adds the nullable ones for you.";
         }
         return "Add it to the table, or leave it out of the input."
                 + (field.getType().isNullable()
@@ -187,31 +199,39 @@ final class TableCheck {
     }
 
     private Optional<TableColumn> writable(String name, String wayOutIfMissing) {
-        String subject = "Column " + Sql.identifier(name);
         Optional<TableColumn> column = table.column(name);
-        if (column.isEmpty()) {
-            problems.add(subject + " is missing" + nearMiss(name) + ". " + wayOutIfMissing);
-            return column;
+        if (column.isPresent()) {
+            checkWritable(column.get());
+        } else {
+            problems.add(
+                    "Column "
+                            + Sql.identifier(name)
+                            + " is missing"
+                            + nearMiss(name)
+                            + ". "
+                            + wayOutIfMissing);
         }
+        return column;
+    }
+
+    private void checkWritable(TableColumn column) {
+        String subject = "Column " + Sql.identifier(column.name());
         // A Distributed table would drop or cast the values on their way to the shards.
-        Optional<TableColumn> stored = storage.column(name);
-        if (stored.filter(local -> local.type().plain().equals(column.get().type().plain()))
-                .isEmpty()) {
+        Optional<TableColumn> stored = storage.column(column.name());
+        if (stored.filter(local -> local.type().plain().equals(column.type().plain())).isEmpty()) {
             problems.add(
                     String.format(
                             "%s is %s here, but %s in the local table %s. Make them agree.",
                             subject,
-                            column.get().typeName(),
+                            column.typeName(),
                             stored.map(TableColumn::typeName).orElse("missing"),
                             storage.name()));
-        } else if (column.get().isComputed() || stored.get().isComputed()) {
+        } else if (column.isComputed() || stored.get().isComputed()) {
             problems.add(
                     String.format(
                             "%s is %s, so the server computes it. Leave it out of the input.",
-                            subject,
-                            (column.get().isComputed() ? column : stored).get().defaultKind()));
+                            subject, (column.isComputed() ? column : stored.get()).defaultKind()));
         }
-        return column;
     }
 
     private String nearMiss(String name) {

@@ -37,8 +37,7 @@ public final class VersionSeed {
         }
         long now = ServerFacts.load(hosts).clockNanos();
         if (known <= now) {
-            // A seed ahead of the clock could beat that of the next start, so let the clock pass
-            // it.
+            // A seed ahead of the clock could beat the next start's, so let the clock pass it.
             TimeUnit.NANOSECONDS.sleep(known + MARGIN - now);
             return Math.max(known + MARGIN, now);
         }
