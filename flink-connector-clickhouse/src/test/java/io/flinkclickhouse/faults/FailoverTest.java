@@ -138,8 +138,7 @@ class FailoverTest {
     void unalignedCheckpointWithRowsInFlight() throws Exception {
         Job job =
                 rig.set("execution.checkpointing.unaligned.enabled", "true")
-                        // Else the source would share a file with blocked writers, and wait for
-                        // them.
+                        // Else the source would wait for the blocked writers in its file.
                         .set(
                                 "execution.checkpointing.unaligned.max-subtasks-per-channel-state-file",
                                 "1")

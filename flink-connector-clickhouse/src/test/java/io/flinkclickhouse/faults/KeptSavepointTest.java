@@ -6,35 +6,38 @@ import io.flinkclickhouse.sink.config.SinkDefaults;
 import io.flinkclickhouse.support.Database;
 import io.flinkclickhouse.testkit.ClickHouseServer;
 import java.io.File;
-import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Restores the savepoints of every stored format so far. Each was taken at parallelism 2 after two
- * steps of the changelog, none of them committed. They are never rewritten; see docs/guarantees.md.
+ * steps of the changelog, none of them committed. They are never rewritten; {@link SavepointMaker}
+ * adds a set.
  */
 class KeptSavepointTest {
     private static final Path KEPT = Path.of("src", "test", "resources", "savepoints");
-    private static final String METADATA = "_metadata";
+    static final String METADATA = "_metadata";
 
     /** In the year 2200, so that only a restored counter can be above it. */
-    private static final long VERSION_BEFORE = 7_258_118_400_000_000_000L;
+    static final long VERSION_BEFORE = 7_258_118_400_000_000_000L;
 
     /** Pending blocks name their database, so it must be the same here. */
-    @AutoClose private static final ClickHouseServer SERVER = ClickHouseServer.builder().start();
+    @AutoClose private static ClickHouseServer server;
+
+    @BeforeAll
+    static void startServer() {
+        server = ClickHouseServer.builder().start();
+    }
 
     static Stream<Arguments> savepoints() {
         List<Arguments> all = new ArrayList<>();
@@ -48,8 +51,8 @@ class KeptSavepointTest {
     }
 
     /** Returns a rig whose table exists and is empty, and whose changelog has taken two steps. */
-    private static Rig rig(Lane lane) throws Exception {
-        Rig rig = new Rig(new Database(SERVER, "kept"), List.of(lane), 1);
+    static Rig rig(ClickHouseServer server, Lane lane) throws Exception {
+        Rig rig = new Rig(new Database(server, "kept"), List.of(lane), 1);
         rig.set("restart-strategy.type", "none")
                 .tune(sink -> sink.setSpoolThreshold(SinkDefaults.SPOOL_THRESHOLD));
         rig.start(1).finish();
@@ -58,7 +61,7 @@ class KeptSavepointTest {
         return rig;
     }
 
-    private static Path directory(String format, Lane lane) {
+    static Path directory(String format, Lane lane) {
         return KEPT.resolve(format).resolve(lane.table().replace("_" + lane.scheme(), ""));
     }
 
@@ -67,7 +70,7 @@ class KeptSavepointTest {
     void restoresAndGoesOn(String format, Lane lane, int parallelism) throws Exception {
         Path kept = directory(format, lane).resolve(METADATA);
         assertThat(Files.readString(kept, StandardCharsets.ISO_8859_1)).doesNotContain("file:");
-        try (Rig rig = rig(lane)) {
+        try (Rig rig = rig(server, lane)) {
             int before = rig.log.changes().size();
             rig.step();
             Path copy = Files.copy(kept, rig.directory.resolve(METADATA));
@@ -99,39 +102,6 @@ class KeptSavepointTest {
                 assertThat(stored)
                         .containsExactlyInAnyOrderElementsOf(
                                 expected.stream().map(lane::stored).toList());
-            }
-        }
-    }
-
-    @Test
-    @EnabledIfSystemProperty(named = "savepoints.write", matches = "v\\d+")
-    void writesTheSavepointsOfANewFormat() throws Exception {
-        for (Lane lane : Lane.SIX) {
-            try (Rig rig = rig(lane)) {
-                if (lane.isSnapshot()) {
-                    rig.db.execute(
-                            "INSERT INTO $db."
-                                    + lane.table()
-                                    + " (version, is_deleted) VALUES ("
-                                    + VERSION_BEFORE
-                                    + ", 1)");
-                }
-                Path taken = Path.of(URI.create(rig.start(2).abandon()));
-                assertThat(taken.toFile().list()).containsExactly(METADATA);
-
-                // Flink labels inline state with the path where it would have been a file.
-                String label = "file:" + taken;
-                String metadata =
-                        Files.readString(taken.resolve(METADATA), StandardCharsets.ISO_8859_1)
-                                .replace(label, "_".repeat(label.length()));
-                Path directory =
-                        Files.createDirectories(
-                                directory(System.getProperty("savepoints.write"), lane));
-                Files.writeString(
-                        directory.resolve(METADATA),
-                        metadata,
-                        StandardCharsets.ISO_8859_1,
-                        StandardOpenOption.CREATE_NEW);
             }
         }
     }

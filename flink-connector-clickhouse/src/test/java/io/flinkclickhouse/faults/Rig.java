@@ -223,7 +223,13 @@ final class Rig implements AutoCloseable {
      */
     void killServer() {
         List<Fault> outage = outage();
-        db.awaitRows("SELECT count() FROM system.processes WHERE written_rows > 0", "0");
+        // An insert that got through just before the outage may not have begun to write yet.
+        Flink.eventually()
+                .during(Duration.ofMillis(500))
+                .until(
+                        () ->
+                                db.rows("SELECT query FROM system.processes WHERE written_rows > 0")
+                                        .isEmpty());
         db.server().kill();
         outage.forEach(Fault::release);
     }

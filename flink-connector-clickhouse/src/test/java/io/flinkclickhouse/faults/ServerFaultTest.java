@@ -8,25 +8,29 @@ import io.flinkclickhouse.testkit.Fault;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Faults of the server, each against every mode, guarantee and protocol. */
 class ServerFaultTest {
-    @AutoClose
-    private static final ClickHouseServer SERVER =
-            ClickHouseServer.builder()
-                    .config("<keep_alive_timeout>1</keep_alive_timeout>")
-                    .users(
-                            "<profiles><default><idle_connection_timeout>1</idle_connection_timeout></default></profiles>")
-                    .start();
+    @AutoClose private ClickHouseServer server;
+    private Rig rig;
 
-    @AutoClose
-    private final Rig rig =
-            new Rig(new Database(SERVER), Lane.ALL, 1).set("restart-strategy.type", "none");
+    /** Each test has its own server: one that closes idle connections could take a fault along. */
+    private void start(ClickHouseServer.Builder builder) {
+        server = builder.start();
+        rig = new Rig(new Database(server), Lane.ALL, 1).set("restart-strategy.type", "none");
+    }
+
+    @AfterEach
+    void closeTheRigBeforeItsServer() throws Exception {
+        rig.close();
+    }
 
     @Test
     void jobGoesOnWhenTheServerIsKilledForFiveSeconds() throws Exception {
+        start(ClickHouseServer.builder());
         Job job = rig.start(2);
         // These inserts are stored but unanswered, so their tokens have to survive the kill.
         List<Fault> stalls = job.strikeEveryLane(lane -> rig.proxy(lane).stall(rig.insertOf(lane)));
@@ -35,7 +39,7 @@ class ServerFaultTest {
         rig.killServer();
         rig.step();
         job.outlast(Duration.ofSeconds(5));
-        SERVER.restart();
+        server.restart();
         job.finish();
 
         rig.assertEveryRowOnce();
@@ -43,6 +47,11 @@ class ServerFaultTest {
 
     @Test
     void rowsAfterAnIdleTimePastTheKeepAliveArriveOnce() throws Exception {
+        start(
+                ClickHouseServer.builder()
+                        .config("<keep_alive_timeout>1</keep_alive_timeout>")
+                        .users(
+                                "<profiles><default><idle_connection_timeout>1</idle_connection_timeout></default></profiles>"));
         Job job = rig.tune(sink -> sink.setMaxBatchRows(1000)).start(1);
         for (int group = 0; group < 2; group++) {
             rig.feed(IntStream.range(0, 10).mapToObj(row -> rig.log.insert("")).toList());

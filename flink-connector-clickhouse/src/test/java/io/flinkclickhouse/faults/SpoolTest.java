@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.AutoClose;
@@ -65,14 +66,18 @@ class SpoolTest {
         int writers = 16;
         long limit = Runtime.getRuntime().maxMemory() / 8 / writers;
         StreamExecutionEnvironment env = Flink.env(Flink.MANUAL_CHECKPOINTS);
-        Feed<Row> feed = new Feed<>(Changes.INFO).addAll(megabytes((int) (limit / MEGABYTE) + 2));
+        Feed<Row> feed = new Feed<>(Changes.INFO);
         feed.stream(env)
                 .global()
                 .sinkTo(Changes.sink(rig.db).setDeliveryGuarantee(EXACTLY_ONCE).build())
                 .setParallelism(writers);
+        JobClient job = env.executeAsync();
+        // Until all of the writers have started, the first one's share is larger.
+        Flink.checkpoint(job);
 
-        assertFailure(() -> Flink.finish(env.executeAsync()))
-                .contains("nowhere to put them", "'sink.spool-path'");
+        feed.addAll(megabytes((int) (limit / MEGABYTE) + 2));
+
+        assertFailure(() -> Flink.finish(job)).contains("nowhere to put them", "'sink.spool-path'");
         assertThat(rig.db.rows("SELECT id FROM $db.t")).isEmpty();
     }
 

@@ -108,7 +108,7 @@ class BatchingTest {
 
         feed.addAll(Changes.of("+I 1", "-U 2"));
         db.awaitRows(ids, "1");
-        feed.addAll(Changes.of("+U 3", "-U 4"));
+        feed.addAll(Changes.of("+U 3", "-U 4")).awaitEmitted();
         db.awaitRows(ids, "1", "2", "3");
         Flink.checkpoint(job);
 
