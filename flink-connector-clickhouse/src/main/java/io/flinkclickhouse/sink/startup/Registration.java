@@ -28,7 +28,7 @@ public final class Registration implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Registration.class);
 
     /** How long a task that has written all of its input waits before it gives up and ends. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final SinkSettings settings;
     private final Hosts hosts;
