@@ -62,7 +62,7 @@ public final class IntegerColumn {
                 return;
             }
         }
-        values.appendEvery(many, 0, 1, count);
+        values.appendAll(many, count);
     }
 
     public void clear() {

@@ -2,16 +2,17 @@ package io.flinkclickhouse.codec;
 
 import io.flinkclickhouse.codec.column.Arena;
 import io.flinkclickhouse.codec.write.Fields;
-import io.flinkclickhouse.codec.write.FixedFields;
 import io.flinkclickhouse.codec.write.JoinedRows;
 import io.flinkclickhouse.codec.write.Misfit;
 import io.flinkclickhouse.codec.write.Rejection;
 import io.flinkclickhouse.codec.write.Slot;
+import io.flinkclickhouse.codec.write.Stage;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -30,10 +31,11 @@ public final class RowEncoder {
     private final ColumnBinding[] bindings;
     private final Slot[] slots;
     private final int[] positions;
+    private final int[] allSlots;
     private final Arena arena = new Arena();
     private final Arena scratch = new Arena();
     private final Fields fields = new Fields();
-    private final FixedFields fixed;
+    private final Stage stage;
     private int rows;
 
     /** The bindings must have no {@link ColumnBinding#misfit()}. */
@@ -42,8 +44,9 @@ public final class RowEncoder {
         this.bindings = bindings.toArray(new ColumnBinding[0]);
         this.positions = bindings.stream().mapToInt(ColumnBinding::field).toArray();
         this.slots = bindings.stream().map(each -> slot(each, serverZone)).toArray(Slot[]::new);
-        this.fixed =
-                new FixedFields(
+        this.allSlots = IntStream.range(0, slots.length).toArray();
+        this.stage =
+                new Stage(
                         slots,
                         positions,
                         bindings.stream()
@@ -67,71 +70,60 @@ public final class RowEncoder {
      * @throws BadValueException if a value does not fit; the columns are then as they were
      */
     public void append(RowData row) {
-        if (JoinedRows.isJoined(row) || !tryAppend(row)) {
-            appendFieldByField(row, false);
-        }
-    }
-
-    /** Appends a row whose fixed fields need no converting, as nearly all rows are. */
-    private boolean tryAppend(RowData row) {
-        boolean binary = Fields.isBinary(row);
-        if (binary) {
-            fields.pointTo(row);
-        }
-        if (!(binary ? fixed.read(fields) : fixed.read(row))) {
-            return false;
-        }
-        arena.allow(MAX_ROW_BYTES - fixed.bytesPerRow());
-        for (int column : fixed.otherSlots()) {
-            try {
-                if (binary) {
-                    slots[column].write(fields, positions[column]);
-                } else {
-                    slots[column].write(row, positions[column], fields);
-                }
-            } catch (RuntimeException e) {
-                throw rollBack(column, e);
-            }
-        }
-        rows++;
-        if (!fixed.keep()) {
-            settle();
-        }
-        return true;
-    }
-
-    /** Brings all columns to the same length, for whatever is to use them directly. */
-    private void settle() {
-        arena.allowAny();
-        if (fixed.waitingRows() > 0) {
-            fixed.flush();
-        }
+        append(row, false);
     }
 
     /**
      * Appends a deleted row, in which only the key must fit: other values fall back to defaults.
      */
     public void appendTombstone(RowData row) {
-        appendFieldByField(row, true);
+        append(row, true);
     }
 
-    private void appendFieldByField(RowData row, boolean tombstone) {
-        settle();
-        arena.allow(MAX_ROW_BYTES);
-        int column = 0;
-        try {
-            for (; column < slots.length; column++) {
-                int position = JoinedRows.locate(row, positions[column], fields);
+    private void append(RowData row, boolean tombstone) {
+        long staged = stage.read(row);
+        if (staged < 0 || staged > MAX_ROW_BYTES) {
+            settle();
+            write(row, allSlots, tombstone, MAX_ROW_BYTES);
+        } else {
+            if (stage.otherSlots().length > 0) {
+                write(row, stage.otherSlots(), tombstone, MAX_ROW_BYTES - staged);
+            }
+            if (!stage.keep(staged)) {
+                settle();
+            }
+        }
+        rows++;
+    }
+
+    /** Brings all columns to the same length, for whatever is to use them directly. */
+    private void settle() {
+        arena.allowAny();
+        stage.flush();
+    }
+
+    /** Writes some of a row's fields through their slots, in at most {@code room} bytes. */
+    private void write(RowData row, int[] columns, boolean tombstone, long room) {
+        boolean joined = JoinedRows.isJoined(row);
+        if (!joined) {
+            fields.pointTo(row);
+        }
+        arena.allow(room);
+        for (int column : columns) {
+            try {
+                int position =
+                        joined
+                                ? JoinedRows.locate(row, positions[column], fields)
+                                : positions[column];
                 if (tombstone && !bindings[column].key()) {
                     writeOrDefault(column, position);
                 } else {
                     slots[column].write(fields, position);
                 }
+            } catch (RuntimeException e) {
+                throw rollBack(column, e);
             }
-        } catch (RuntimeException e) {
-            throw rollBack(column, e);
         }
-        rows++;
     }
 
     private void writeOrDefault(int column, int position) {
@@ -192,7 +184,7 @@ public final class RowEncoder {
 
     /** The memory that the rows occupy. */
     public long bytes() {
-        return arena.used() + (long) fixed.waitingRows() * fixed.bytesPerRow();
+        return arena.used() + stage.bytes();
     }
 
     /** The memory that is held, in use or not. */
@@ -220,14 +212,14 @@ public final class RowEncoder {
 
     /** Drops all rows and keeps the memory for the next ones. */
     public void clear() {
-        fixed.clear();
+        stage.clear();
         arena.clear();
         rows = 0;
     }
 
     /** Drops all rows and gives the memory back. The encoder stays usable. */
     public void release() {
-        fixed.clear();
+        stage.clear();
         arena.release();
         scratch.release();
         rows = 0;

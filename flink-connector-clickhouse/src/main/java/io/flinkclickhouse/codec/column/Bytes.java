@@ -51,6 +51,13 @@ final class Bytes {
         return start;
     }
 
+    byte[] roomAt(int start, int count) {
+        if (array.length - start < count + SLACK) {
+            grow((long) start + count + SLACK);
+        }
+        return array;
+    }
+
     void reserve(int capacity) {
         if (array.length < capacity) {
             array = Arrays.copyOf(array, capacity);
@@ -76,11 +83,11 @@ final class Bytes {
         size = start + width;
     }
 
-    void appendEvery(long[] values, int from, int stride, int count, int width) {
+    void appendAll(long[] values, int count, int width) {
         int start = extend((long) count * width);
         byte[] target = array;
         for (int i = 0; i < count; i++) {
-            LONGS.set(target, start + i * width, values[from + i * stride]);
+            LONGS.set(target, start + i * width, values[i]);
         }
     }
 
@@ -119,6 +126,10 @@ final class Bytes {
         }
         int start = extend(length);
         source.get(array, start, (int) length);
+    }
+
+    static long getLong(byte[] bytes, int offset) {
+        return (long) LONGS.get(bytes, offset);
     }
 
     long getLong(int offset) {

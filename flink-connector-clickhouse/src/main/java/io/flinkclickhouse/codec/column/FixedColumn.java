@@ -68,15 +68,24 @@ public final class FixedColumn extends ScalarColumn {
         }
     }
 
-    /**
-     * Appends {@code count} values that lie {@code stride} apart, as {@link #append(long)} does.
-     */
-    public void appendEvery(long[] values, int from, int stride, int count) {
+    /** Appends the first {@code count} values, as {@link #append(long)} does. */
+    public void appendAll(long[] values, int count) {
         if (width <= Long.BYTES) {
-            data.appendEvery(values, from, stride, count, width);
+            data.appendAll(values, count, width);
         } else {
             for (int i = 0; i < count; i++) {
-                append(values[from + i * stride]);
+                append(values[i]);
+            }
+        }
+    }
+
+    /** Appends little-endian values of the column's width, or of eight bytes if it is wider. */
+    public void appendPacked(byte[] values, int from, int count) {
+        if (width <= Long.BYTES) {
+            data.append(values, from, count * width);
+        } else {
+            for (int i = 0; i < count; i++) {
+                append(Bytes.getLong(values, from + i * Long.BYTES));
             }
         }
     }

@@ -56,7 +56,11 @@ public final class NativeOutput {
     }
 
     /** Returns the offset after the number. */
-    static int putVarInt(byte[] target, int offset, int value) {
+    public static int putVarInt(byte[] target, int offset, int value) {
+        if (value < 0x80) {
+            target[offset] = (byte) value;
+            return offset + 1;
+        }
         int at = offset;
         int rest = value;
         for (; rest >= 0x80; rest >>>= 7) {

@@ -13,7 +13,6 @@ public final class StringColumn extends ScalarColumn {
 
     private final Bytes ends;
     private final boolean json;
-    private final char[] chars = new char[128];
 
     public StringColumn(ClickHouseType type, Arena arena) {
         super(type, arena);
@@ -37,29 +36,23 @@ public final class StringColumn extends ScalarColumn {
         data.extendNotingEnd(length + 1, (bytes << Byte.SIZE) | length, ends);
     }
 
-    /** Appends the text if it is ASCII. */
-    @SuppressWarnings("deprecation") // This getBytes is right for ASCII, and makes no array.
-    public boolean tryAppendAscii(String text) {
-        if (!isAscii(text)) {
-            return false;
-        }
-        int start = reserve(text.length());
-        text.getBytes(0, text.length(), array(), start);
-        return true;
+    /** Where the next string would start in {@link #array()}, at its length. */
+    public int size() {
+        return data.size();
     }
 
-    /** Not with charAt, which is several times slower in a JVM that has seen any other text. */
-    private boolean isAscii(String text) {
-        char[] part = chars;
-        int seen = 0;
-        for (int from = 0; from < text.length() && seen < 0x80; from += part.length) {
-            int count = Math.min(part.length, text.length() - from);
-            text.getChars(from, from + count, part, 0);
-            for (int i = 0; i < count; i++) {
-                seen |= part[i];
-            }
-        }
-        return seen < 0x80;
+    /**
+     * Returns {@link #array()} with room for {@code count} bytes at {@code start}, which may lie
+     * past the column's end. What is put there stays until {@link #adopt}, or the next append.
+     */
+    public byte[] roomAt(int start, int count) {
+        return data.roomAt(start, count);
+    }
+
+    /** Appends the strings that were put past the end, given where each ends, as packed ints. */
+    public void adopt(byte[] packedEnds, int from, int count) {
+        ends.append(packedEnds, from, count * Integer.BYTES);
+        data.extend(end(rows() - 1) - data.size());
     }
 
     public void append(byte[] value) {

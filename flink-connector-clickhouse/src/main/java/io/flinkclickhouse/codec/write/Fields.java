@@ -55,7 +55,7 @@ public final class Fields {
     private int nanoOfMillisecond;
 
     /** Whether the row would be read straight from its bytes. */
-    public static boolean isBinary(RowData row) {
+    static boolean isBinary(RowData row) {
         return row instanceof BinarySection && isReadable((BinarySection) row);
     }
 
@@ -152,6 +152,15 @@ public final class Fields {
         return requireNonNull(array);
     }
 
+    /** The bytes that hold the binary data. Only where {@link #isBinary()}, like the next. */
+    byte[] memory() {
+        return requireNonNull(memory);
+    }
+
+    int base() {
+        return base;
+    }
+
     /** The number of an array's elements. */
     int size() {
         return size;
@@ -171,12 +180,6 @@ public final class Fields {
     /** The bits of a value of fixed width, sign-extended. Only where {@link #isBinary()}. */
     long getBits(int i, int width) {
         return read(requireNonNull(memory), slots + i * Math.max(width, minSlotBytes), width);
-    }
-
-    /** The same for a field of a row, which has eight bytes to itself. */
-    long getRowBits(int i, int width) {
-        int unused = Long.SIZE - 8 * width;
-        return slot(requireNonNull(memory), i) << unused >> unused;
     }
 
     boolean getBoolean(int i) {

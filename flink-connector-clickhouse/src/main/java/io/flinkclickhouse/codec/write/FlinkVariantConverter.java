@@ -3,6 +3,7 @@ package io.flinkclickhouse.codec.write;
 import io.flinkclickhouse.codec.column.ColumnData;
 import io.flinkclickhouse.codec.column.StringColumn;
 import io.flinkclickhouse.type.TypeKind;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.variant.Variant;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ final class FlinkVariantConverter extends Converter {
 
     @Override
     void write(Fields in, int position) {
-        Utf8Text.append(toJson(in.getObject(position, source)), column);
+        Utf8Text.append(StringData.fromString(toJson(in.getObject(position, source))), column);
         if (json != null) {
             json.checkLastRow();
         }

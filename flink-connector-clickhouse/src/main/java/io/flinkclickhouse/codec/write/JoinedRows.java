@@ -1,5 +1,7 @@
 package io.flinkclickhouse.codec.write;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.apache.flink.annotation.Internal;
@@ -29,21 +31,30 @@ public final class JoinedRows {
         }
     }
 
+    /** Whether the row has halves that can be reached. */
     public static boolean isJoined(RowData row) {
-        return row.getClass() == JoinedRowData.class;
+        return row.getClass() == JoinedRowData.class && LEFT != null && RIGHT != null;
+    }
+
+    static RowData left(RowData joined) {
+        return (RowData) requireNonNull(LEFT).get((JoinedRowData) joined);
+    }
+
+    static RowData right(RowData joined) {
+        return (RowData) requireNonNull(RIGHT).get((JoinedRowData) joined);
     }
 
     /** Points {@code fields} at the row that really holds a field, and gives its position there. */
     public static int locate(RowData row, int position, Fields fields) {
         RowData part = row;
         int within = position;
-        while (LEFT != null && RIGHT != null && isJoined(part)) {
-            RowData left = (RowData) LEFT.get((JoinedRowData) part);
+        while (isJoined(part)) {
+            RowData left = left(part);
             if (within < left.getArity()) {
                 part = left;
             } else {
                 within -= left.getArity();
-                part = (RowData) RIGHT.get((JoinedRowData) part);
+                part = right(part);
             }
         }
         fields.pointTo(part);

@@ -4,7 +4,6 @@ import io.flinkclickhouse.codec.column.ColumnData;
 import io.flinkclickhouse.codec.column.FixedColumn;
 import io.flinkclickhouse.codec.column.NullableColumn;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** A place for a value that may be NULL: a column, an array's elements, a tuple's field. */
@@ -16,7 +15,7 @@ public final class Slot {
     private final Converter converter;
     private final @Nullable String nullRefusal;
     private final @Nullable FixedColumn verbatimTarget;
-    private final @Nullable StringConverter text;
+
     private final int width;
     private final long lowest;
     private final long highest;
@@ -35,10 +34,6 @@ public final class Slot {
                 verbatim == Verbatim.NONE
                         ? null
                         : (FixedColumn) (nullable == null ? column : nullable.values());
-        this.text =
-                converter instanceof StringConverter && ((StringConverter) converter).takesText()
-                        ? (StringConverter) converter
-                        : null;
         this.width = verbatim.width;
         this.lowest = verbatim.lowest;
         this.highest = verbatim.highest;
@@ -62,30 +57,16 @@ public final class Slot {
         return verbatimTarget;
     }
 
+    @Nullable StringConverter stringConverter() {
+        return converter instanceof StringConverter ? (StringConverter) converter : null;
+    }
+
     @Nullable NullableColumn nullable() {
         return nullable;
     }
 
     boolean refusesNull() {
         return nullRefusal != null;
-    }
-
-    /**
-     * Writes a field of a row that is not binary. Text, the usual case, does without {@code
-     * cursor}: pointing that at each new row costs a memory fence in the garbage collector.
-     */
-    public void write(RowData row, int position, Fields cursor) {
-        if (text == null) {
-            cursor.pointTo(row);
-            write(cursor, position);
-        } else if (row.isNullAt(position)) {
-            writeNull();
-        } else {
-            if (nullable != null) {
-                nullable.appendPresent();
-            }
-            text.write(row.getString(position));
-        }
     }
 
     public void write(Fields in, int position) {

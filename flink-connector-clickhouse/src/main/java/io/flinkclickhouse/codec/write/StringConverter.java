@@ -1,7 +1,6 @@
 package io.flinkclickhouse.codec.write;
 
 import io.flinkclickhouse.codec.column.StringColumn;
-import org.apache.flink.table.data.StringData;
 
 /** Text or bytes into String. */
 final class StringConverter extends Converter {
@@ -18,8 +17,8 @@ final class StringConverter extends Converter {
         return text;
     }
 
-    void write(StringData value) {
-        Utf8Text.append(value, column);
+    StringColumn column() {
+        return column;
     }
 
     @Override

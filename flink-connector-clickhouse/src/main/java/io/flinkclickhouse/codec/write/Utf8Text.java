@@ -6,57 +6,87 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinarySection;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.binary.BinaryStringData;
+import org.jspecify.annotations.Nullable;
 
-/** Puts Flink's strings into a column as UTF-8, without garbage. */
+/** Gives Flink's strings as UTF-8, without garbage. */
 final class Utf8Text {
 
     private Utf8Text() {}
 
     static void append(StringData value, StringColumn out) {
+        byte[] latin1 = latin1(value);
+        if (latin1 != null) {
+            int start = out.reserve(latin1.length);
+            if (AsciiStrings.copy(latin1, out.array(), start)) {
+                return;
+            }
+            out.truncate(out.rows() - 1);
+        }
+        int length = length(value);
+        if (length < 0) {
+            throw halfOfPair(value.toString());
+        }
+        int start = out.reserve(length);
+        copy(value, out.array(), start, length);
+    }
+
+    static void checkSurrogates(String text) {
+        if (encodedLength(text) < 0) {
+            throw halfOfPair(text);
+        }
+    }
+
+    /** As {@link AsciiStrings#latin1}. */
+    static byte @Nullable [] latin1(StringData value) {
+        String text =
+                value instanceof BinaryStringData
+                        ? ((BinaryStringData) value).getJavaObject()
+                        : null;
+        return text == null ? null : AsciiStrings.latin1(text);
+    }
+
+    /** Returns the number of bytes, or below zero if UTF-8 cannot express the text. */
+    static int length(StringData value) {
         if (!(value instanceof BinaryStringData)) {
-            out.append(value.toBytes());
+            return value.toBytes().length;
+        }
+        BinaryStringData string = (BinaryStringData) value;
+        String text = string.getJavaObject();
+        // If Flink made the bytes from this text, it has put '?' for any lone surrogate.
+        int encoded = text == null ? 0 : encodedLength(text);
+        BinarySection bytes = string.getBinarySection();
+        return bytes == null || encoded < 0 ? encoded : bytes.getSizeInBytes();
+    }
+
+    /** Writes the {@link #length} bytes of the text. */
+    static void copy(StringData value, byte[] out, int start, int length) {
+        if (!(value instanceof BinaryStringData)) {
+            System.arraycopy(value.toBytes(), 0, out, start, length);
             return;
         }
         BinaryStringData string = (BinaryStringData) value;
         BinarySection bytes = string.getBinarySection();
-        String text = string.getJavaObject();
         if (bytes == null) {
-            append(text, out);
-            return;
+            encode(string.getJavaObject(), out, start);
+        } else {
+            BinarySegmentUtils.copyToBytes(
+                    bytes.getSegments(), bytes.getOffset(), out, start, length);
         }
-        if (text != null) {
-            if (out.tryAppendAscii(text)) {
-                return;
-            }
-            // If Flink made the bytes from this text, it has put '?' for any lone surrogate.
-            checkSurrogates(text);
-        }
-        int length = bytes.getSizeInBytes();
-        int start = out.reserve(length);
-        BinarySegmentUtils.copyToBytes(
-                bytes.getSegments(), bytes.getOffset(), out.array(), start, length);
-    }
-
-    static void append(String text, StringColumn out) {
-        if (!out.tryAppendAscii(text)) {
-            int start = out.reserve(encodedLength(text));
-            encode(text, out.array(), start);
-        }
-    }
-
-    static void checkSurrogates(String text) {
-        encodedLength(text);
     }
 
     private static int encodedLength(String text) {
         try {
             return Utf8.encodedLength(text);
         } catch (IllegalArgumentException e) {
-            throw new Rejection(
-                    Rejection.show(text)
-                            + " has half of a surrogate pair, which UTF-8 cannot express. Mend"
-                            + " the step that cut the text inside a character.");
+            return -1;
         }
+    }
+
+    private static Rejection halfOfPair(String text) {
+        return new Rejection(
+                Rejection.show(text)
+                        + " has half of a surrogate pair, which UTF-8 cannot express. Mend"
+                        + " the step that cut the text inside a character.");
     }
 
     private static void encode(String text, byte[] out, int start) {

@@ -1,20 +1,26 @@
 package io.flinkclickhouse.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Joined rows go field by field, so they show what the fast way must give. */
-class FixedFieldsTest {
+/**
+ * A NULL in the last column sends a row field by field, which shows what the fast way must give.
+ */
+class StageTest {
     private static final ColumnBinding[] BINDINGS = {
         column(0, "BIGINT", "UInt32", NullHandling.REFUSE),
         column(1, "INT", "Nullable(Int128)", NullHandling.REFUSE),
@@ -23,6 +29,10 @@ class FixedFieldsTest {
         column(4, "TIMESTAMP(3)", "DateTime64(3)", NullHandling.REFUSE),
         column(5, "DATE", "Date32", NullHandling.TYPE_DEFAULT),
         column(6, "STRING", "String", NullHandling.REFUSE),
+        column(7, "STRING", "Nullable(String)", NullHandling.REFUSE),
+        column(8, "BYTES", "String", NullHandling.REFUSE),
+        column(9, "BIGINT", "Int64", NullHandling.REFUSE),
+        column(10, "TINYINT", "Int8", NullHandling.TYPE_DEFAULT),
     };
     private static final List<LogicalType> TYPES =
             Arrays.stream(BINDINGS).map(ColumnBinding::flinkType).toList();
@@ -32,17 +42,18 @@ class FixedFieldsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"GENERIC", "BINARY"})
+    @EnumSource(names = {"GENERIC", "BINARY", "OFF_HEAP", "JOINED"})
     void waitingValuesStayWithTheirRowsAmongBadRowsAndTombstones(RowForm form) {
         Random random = new Random(5);
         RowEncoder fast = Encoders.of(BINDINGS);
         RowEncoder slow = Encoders.of(BINDINGS);
         int refused = 0;
 
-        for (int i = 0; i < 5_000; i++) {
+        for (int i = 0; i < 3_000; i++) {
             GenericRowData row = row(random);
             boolean tombstone = rarely(random);
-            String refusal = append(slow, RowForm.JOINED, row, tombstone);
+            String refusal = append(slow, RowForm.GENERIC, row, tombstone);
+            row.setField(10, (byte) 0);
             assertThat(append(fast, form, row, tombstone)).isEqualTo(refusal);
             assertThat(fast.bytes()).isEqualTo(slow.bytes());
             refused += refusal.isEmpty() ? 0 : 1;
@@ -55,6 +66,43 @@ class FixedFieldsTest {
 
         assertThat(refused).isBetween(10, 100);
         assertThat(Encoders.bytes(fast.block())).isEqualTo(Encoders.bytes(slow.block()));
+    }
+
+    @Test
+    void aCharOutsideAsciiIsFoundAtEveryPlaceOfEveryLength() {
+        RowEncoder encoder = Encoders.of(Encoders.binding("STRING", "String"));
+        RowEncoder nested = Encoders.of(Encoders.binding("ARRAY<STRING>", "Array(String)"));
+        List<String> texts = new ArrayList<>();
+        for (int length = 0; length < 26; length++) {
+            String ascii = "abcdefghijklmnopqrstuvwxyz".substring(0, length);
+            texts.add(ascii);
+            for (int at = 0; at < length; at++) {
+                // The last has an ASCII letter as its low byte.
+                for (char other : "éŁ".toCharArray()) {
+                    texts.add(ascii.replace(ascii.charAt(at), other));
+                }
+            }
+        }
+
+        for (String text : texts) {
+            StringData value = StringData.fromString(text);
+            encoder.append(GenericRowData.of(value));
+            nested.append(GenericRowData.of(new GenericArrayData(new Object[] {value})));
+        }
+
+        assertThat(Encoders.json(encoder.block()))
+                .isEqualTo(texts.stream().map(text -> "{\"c\":\"" + text + "\"}").toList());
+        assertThat(Encoders.json(nested.block()))
+                .isEqualTo(texts.stream().map(text -> "{\"c\":[\"" + text + "\"]}").toList());
+    }
+
+    @Test
+    void aRowWithTooFewFieldsGetsNoValuesOfAnother() {
+        RowEncoder encoder = Encoders.of(column(1, "INT", "Int32", NullHandling.REFUSE));
+
+        assertThatThrownBy(() -> encoder.append(GenericRowData.of(1)))
+                .isInstanceOf(IndexOutOfBoundsException.class);
+        assertThat(encoder.rows()).isZero();
     }
 
     private static String append(
@@ -80,7 +128,16 @@ class FixedFieldsTest {
                         rarely(random) ? 100_000 : random.nextInt(-99_999, 100_000), 12, 2),
                 rarely(random) ? null : TimestampData.fromEpochMillis(random.nextInt()),
                 rarely(random) ? null : (Object) random.nextInt(30_000),
-                StringData.fromString("x".repeat(random.nextInt(200))));
+                StringData.fromString("x".repeat(random.nextInt(rarely(random) ? 200_000 : 200))),
+                random.nextBoolean()
+                        ? null
+                        : StringData.fromString(
+                                List.of("", "a", "é", "€😀")
+                                        .get(random.nextInt(4))
+                                        .repeat(random.nextInt(9))),
+                new byte[random.nextInt(12)],
+                rarely(random) ? Long.MIN_VALUE : random.nextLong(),
+                null);
     }
 
     private static boolean rarely(Random random) {
