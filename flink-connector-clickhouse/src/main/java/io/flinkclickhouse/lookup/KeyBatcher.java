@@ -89,7 +89,7 @@ final class KeyBatcher implements AutoCloseable {
             Map<Key, List<RowData>> found =
                     finder.find(batch.stream().map(each -> each.key).collect(Collectors.toSet()));
             batch.forEach(each -> each.rows.complete(found.getOrDefault(each.key, List.of())));
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             batch.forEach(each -> each.rows.completeExceptionally(e));
         }
     }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Finds the rows of any number of keys with one query. Thread-safe. */
 final class RowFinder implements AutoCloseable {
@@ -68,11 +69,15 @@ final class RowFinder implements AutoCloseable {
                 });
     }
 
+    /** Keeps a copy: a cached row must not hold on to the array that it shares with others. */
     private void file(RowData row, Set<Key> asked, Map<Key, List<RowData>> found) {
         foundKeys
                 .read(row)
                 .filter(asked::contains)
-                .ifPresent(key -> found.computeIfAbsent(key, k -> new ArrayList<>(1)).add(row));
+                .ifPresent(
+                        key ->
+                                found.computeIfAbsent(key, k -> new ArrayList<>(1))
+                                        .add(((BinaryRowData) row).copy()));
     }
 
     @Override

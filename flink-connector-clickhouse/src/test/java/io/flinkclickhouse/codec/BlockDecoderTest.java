@@ -12,11 +12,15 @@ import java.io.InputStream;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.conversion.DataStructureConverter;
 import org.apache.flink.table.data.conversion.DataStructureConverters;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
@@ -64,6 +68,7 @@ class BlockDecoderTest {
             IPv6 | '2001:DB8:0:0:1:0:0:1' | STRING | 2001:db8::1:0:0:1
             JSON | '{"a":{"b":12345678901234}}' | STRING | {"a":{"b":12345678901234}}
             JSON | '{"a":[1,2]}' | VARIANT | {"a":[1,2]}
+            String | '[2.5e3,0.1]' | VARIANT | [2500.0,0.1]
             Date | '2149-06-06' | DATE | 2149-06-06
             Date32 | '1900-01-01' | DATE | 1900-01-01
             Time | '23:59:59' | TIME | 23:59:59
@@ -109,6 +114,8 @@ class BlockDecoderTest {
             Array(Nullable(Int8)) | [NULL] | ARRAY<INT NOT NULL> | NULL does not fit
             String | 'long enough \\xC3' | STRING | only BYTES
             String | '{' | VARIANT | not JSON
+            String | '[1e-400]' | VARIANT | 1e-400 does not fit
+            String | '[123456789012345678901234567890123456789]' | VARIANT | 456789 does not fit
             Time | '25:00:00' | TIME | 90000 seconds
             Map(String, Int8) | map('a', 1, 'a', 2) | MAP<STRING, INT> | the key a twice
             Variant(Int64, String) | 'a' | BIGINT | String cannot be read as BIGINT
@@ -194,6 +201,66 @@ class BlockDecoderTest {
                         IntStream.range(0, 700)
                                 .mapToObj(i -> "x".repeat(i * i % 20011) + "/" + i)
                                 .toList());
+    }
+
+    /** Flink compares binary rows by their bytes. */
+    @Test
+    void rowsHaveTheBytesThatFlinkItselfWrites() throws IOException {
+        List<String[]> columns =
+                """
+                Nullable(Int8) | if(number % 3, -(number % 100), NULL) | INT
+                Nullable(String) | if(number % 5, repeat('é', number % 9), NULL) | STRING
+                DateTime64(6, 'UTC') | number / 7 | TIMESTAMP(6)
+                String | repeat('x', number % 20) | BYTES
+                Array(Int16) | range(number % 4) | ARRAY<SMALLINT>
+                Float32 | -number / 4 | FLOAT
+                Decimal(30, 2) | number | DECIMAL(30, 2)
+                UInt16 | number | BIGINT
+                LowCardinality(String) | repeat('y', number % 3 * 300) | STRING
+                """
+                        .lines()
+                        .map(line -> line.split(" \\| "))
+                        .toList();
+        List<LogicalType> types = columns.stream().map(column -> logical(column[2])).toList();
+        byte[] block =
+                SERVER.queryBytes(
+                        columns.stream()
+                                .map(column -> "CAST(" + column[1] + " AS " + column[0] + ")")
+                                .collect(
+                                        Collectors.joining(
+                                                ", ",
+                                                "SELECT ",
+                                                " FROM numbers(300) FORMAT Native")));
+
+        List<RowData> rows =
+                new BlockDecoder(
+                                types,
+                                columns.stream()
+                                        .map(column -> ClickHouseType.parse(column[0]))
+                                        .toList(),
+                                SERVER_ZONE)
+                        .read(new ByteArrayInputStream(block));
+
+        assertThat(rows).hasSize(300);
+        for (int i = 0; i < rows.size(); i++) {
+            GenericRowData fields = new GenericRowData(types.size());
+            for (int field = 0; field < types.size(); field++) {
+                fields.setField(
+                        field,
+                        RowData.createFieldGetter(types.get(field), field)
+                                .getFieldOrNull(rows.get(i)));
+            }
+            assertThat(fields.getField(0)).isEqualTo(i % 3 == 0 ? null : -(i % 100));
+            assertThat(fields.getField(1))
+                    .isEqualTo(i % 5 == 0 ? null : StringData.fromString("é".repeat(i % 9)));
+            assertThat(fields.getArray(4).size()).isEqualTo(i % 4);
+            assertThat(fields.getLong(7)).isEqualTo(i);
+            assertThat(fields.getString(8)).hasToString("y".repeat(i % 3 * 300));
+            assertThat(rows.get(i))
+                    .isEqualTo(
+                            new RowDataSerializer(types.toArray(LogicalType[]::new))
+                                    .toBinaryRow(fields));
+        }
     }
 
     @Test

@@ -1,7 +1,9 @@
 package io.flinkclickhouse.codec.read;
 
 import io.flinkclickhouse.type.ClickHouseType;
+import io.flinkclickhouse.type.FlinkTypes;
 import io.flinkclickhouse.type.TypeKind;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import org.apache.flink.annotation.Internal;
@@ -25,7 +27,7 @@ public final class FieldDecoder {
      */
     public FieldDecoder(ClickHouseType type, LogicalType target, ZoneId serverZone) {
         this.target = target;
-        this.conversion = conversion(type.bare(), target, serverZone);
+        this.conversion = conversion(type.bare(), FlinkTypes.resolve(target), serverZone);
     }
 
     /**
@@ -45,6 +47,14 @@ public final class FieldDecoder {
         }
     }
 
+    Conversion conversion() {
+        return conversion;
+    }
+
+    boolean takesNull() {
+        return target.isNullable();
+    }
+
     private void setNullElement(BinaryArrayWriter out, int position) {
         switch (BinaryArrayData.calculateFixLengthPartSize(target)) {
             case Byte.BYTES:
@@ -61,6 +71,17 @@ public final class FieldDecoder {
         }
     }
 
+    private static ZoneId zoneOf(ClickHouseType type, ZoneId serverZone) {
+        try {
+            return type.timeZone().map(id -> ZoneId.of(id, ZoneId.SHORT_IDS)).orElse(serverZone);
+        } catch (DateTimeException e) {
+            throw new MisfitException(
+                    "this JVM does not know the time zone of "
+                            + type
+                            + ", so only TIMESTAMP_LTZ can hold it");
+        }
+    }
+
     private static Conversion conversion(ClickHouseType type, LogicalType target, ZoneId zone) {
         if (type.kind() == TypeKind.VARIANT || type.kind() == TypeKind.DYNAMIC) {
             return new UnionConversion(type, target, zone);
@@ -69,8 +90,7 @@ public final class FieldDecoder {
                 throw MisfitException.ofTypes(type, target);
             };
         }
-        // By name, and in a class of its own, because older Flink versions have no VARIANT.
-        if (target.getTypeRoot().name().equals("VARIANT")) {
+        if (FlinkTypes.isVariant(target)) {
             return VariantConversion.of(type, target);
         }
         switch (target.getTypeRoot()) {
@@ -99,10 +119,7 @@ public final class FieldDecoder {
             case TIME_WITHOUT_TIME_ZONE:
                 return TimeConversions.toTime(type, target);
             case TIMESTAMP_WITHOUT_TIME_ZONE:
-                return TimeConversions.toTimestamp(
-                        type,
-                        target,
-                        type.timeZone().map(id -> ZoneId.of(id, ZoneId.SHORT_IDS)).orElse(zone));
+                return TimeConversions.toTimestamp(type, target, zoneOf(type, zone));
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
                 return TimeConversions.toTimestamp(type, target, ZoneOffset.UTC);
             case INTERVAL_DAY_TIME:

@@ -18,13 +18,15 @@ final class NumberConversions {
         if (type.kind() != TypeKind.BOOL && type.kind() != TypeKind.UINT8) {
             throw MisfitException.ofTypes(type, target);
         }
-        return (column, row, out, position) -> {
-            long value = column.unsigned(row);
-            if (value > 1) {
-                throw MisfitException.ofValue(value, target);
-            }
-            out.writeBoolean(position, value == 1);
-        };
+        Conversion conversion =
+                (column, row, out, position) -> {
+                    long value = column.unsigned(row);
+                    if (value > 1) {
+                        throw MisfitException.ofValue(value, target);
+                    }
+                    out.writeBoolean(position, value == 1);
+                };
+        return new Copying(conversion, true, 0, 1, 1);
     }
 
     static Conversion toInteger(ClickHouseType type, LogicalType target) {
@@ -34,20 +36,26 @@ final class NumberConversions {
         boolean direct = isSignedLong(type) && type.scale() == 0;
         int bytes = BinaryArrayData.calculateFixLengthPartSize(target);
         int spareBits = Long.SIZE - Byte.SIZE * bytes;
-        return (column, row, out, position) -> {
-            long value = direct ? column.signed(row) : whole(column, row, type, target);
-            if (value << spareBits >> spareBits != value) {
-                throw MisfitException.ofValue(value, target);
-            } else if (bytes == Long.BYTES) {
-                out.writeLong(position, value);
-            } else if (bytes == Integer.BYTES) {
-                out.writeInt(position, (int) value);
-            } else if (bytes == Short.BYTES) {
-                out.writeShort(position, (short) value);
-            } else {
-                out.writeByte(position, (byte) value);
-            }
-        };
+        Conversion conversion =
+                (column, row, out, position) -> {
+                    long value = direct ? column.signed(row) : whole(column, row, type, target);
+                    if (value << spareBits >> spareBits != value) {
+                        throw MisfitException.ofValue(value, target);
+                    } else if (bytes == Long.BYTES) {
+                        out.writeLong(position, value);
+                    } else if (bytes == Integer.BYTES) {
+                        out.writeInt(position, (int) value);
+                    } else if (bytes == Short.BYTES) {
+                        out.writeShort(position, (short) value);
+                    } else {
+                        out.writeByte(position, (byte) value);
+                    }
+                };
+        if (type.width() > Long.BYTES || type.scale() != 0) {
+            return conversion;
+        }
+        long lowest = direct ? Long.MIN_VALUE >> spareBits : 0;
+        return new Copying(conversion, !direct, lowest, Long.MAX_VALUE >> spareBits, bytes);
     }
 
     /** The value of an integer or decimal column as a long. */
@@ -76,22 +84,27 @@ final class NumberConversions {
         boolean direct =
                 isSignedLong(type) && type.scale() == scale && DecimalData.isCompact(precision);
         long limit = direct ? BigInteger.TEN.pow(precision).longValueExact() : 0;
-        return (column, row, out, position) -> {
-            if (direct) {
-                long unscaled = column.signed(row);
-                if (unscaled > -limit && unscaled < limit) {
-                    DecimalData value = DecimalData.fromUnscaledLong(unscaled, precision, scale);
-                    out.writeDecimal(position, value, precision);
-                    return;
-                }
-            }
-            BigDecimal value = exact(column, row, type);
-            DecimalData fitted = DecimalData.fromBigDecimal(value, precision, scale);
-            if (fitted == null || fitted.toBigDecimal().compareTo(value) != 0) {
-                throw MisfitException.ofValue(value.toPlainString(), target);
-            }
-            out.writeDecimal(position, fitted, precision);
-        };
+        Conversion conversion =
+                (column, row, out, position) -> {
+                    if (direct) {
+                        long unscaled = column.signed(row);
+                        if (unscaled > -limit && unscaled < limit) {
+                            DecimalData value =
+                                    DecimalData.fromUnscaledLong(unscaled, precision, scale);
+                            out.writeDecimal(position, value, precision);
+                            return;
+                        }
+                    }
+                    BigDecimal value = exact(column, row, type);
+                    DecimalData fitted = DecimalData.fromBigDecimal(value, precision, scale);
+                    if (fitted == null || fitted.toBigDecimal().compareTo(value) != 0) {
+                        throw MisfitException.ofValue(value.toPlainString(), target);
+                    }
+                    out.writeDecimal(position, fitted, precision);
+                };
+        return direct
+                ? new Copying(conversion, false, 1 - limit, limit - 1, Long.BYTES)
+                : conversion;
     }
 
     static Conversion toFloatingPoint(ClickHouseType type, LogicalType target) {
@@ -100,16 +113,22 @@ final class NumberConversions {
             throw MisfitException.ofTypes(type, target);
         }
         if (target.is(LogicalTypeRoot.DOUBLE)) {
-            return (column, row, out, position) ->
-                    out.writeDouble(position, floatingPoint(column.signed(row), kind));
+            Conversion conversion =
+                    (column, row, out, position) ->
+                            out.writeDouble(position, floatingPoint(column.signed(row), kind));
+            return kind == TypeKind.FLOAT64
+                    ? Copying.all(conversion, false, Double.BYTES)
+                    : conversion;
         }
-        return (column, row, out, position) -> {
-            double value = floatingPoint(column.signed(row), kind);
-            if ((double) (float) value != value && !Double.isNaN(value)) {
-                throw MisfitException.ofValue(value, target);
-            }
-            out.writeFloat(position, (float) value);
-        };
+        Conversion conversion =
+                (column, row, out, position) -> {
+                    double value = floatingPoint(column.signed(row), kind);
+                    if ((double) (float) value != value && !Double.isNaN(value)) {
+                        throw MisfitException.ofValue(value, target);
+                    }
+                    out.writeFloat(position, (float) value);
+                };
+        return kind == TypeKind.FLOAT32 ? Copying.all(conversion, false, Float.BYTES) : conversion;
     }
 
     private static double floatingPoint(long bits, TypeKind kind) {

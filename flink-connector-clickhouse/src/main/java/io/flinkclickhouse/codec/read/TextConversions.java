@@ -1,10 +1,10 @@
 package io.flinkclickhouse.codec.read;
 
+import com.google.common.base.Utf8;
 import io.flinkclickhouse.codec.column.IpText;
 import io.flinkclickhouse.type.ClickHouseType;
 import io.flinkclickhouse.type.TypeKind;
 import java.math.BigDecimal;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.UUID;
@@ -19,7 +19,14 @@ import org.apache.flink.table.types.logical.RawType;
 
 /** Reads text and bytes. Text made from another type is what ClickHouse's toString gives. */
 final class TextConversions {
-    private static final long HIGH_BITS = 0x8080808080808080L;
+    /** The column's own bytes, which must be UTF-8. */
+    static final Conversion TEXT =
+            (column, row, out, position) ->
+                    out.writeString(position, utf8(column, column.start(row), column.end(row)));
+
+    /** The column's own bytes. */
+    static final Conversion BYTES =
+            (column, row, out, position) -> out.writeBinary(position, column.bytes(row));
 
     private TextConversions() {}
 
@@ -27,8 +34,7 @@ final class TextConversions {
         switch (type.kind()) {
             case STRING:
             case JSON:
-                return (column, row, out, position) ->
-                        out.writeString(position, utf8(column, column.start(row), column.end(row)));
+                return TEXT;
             case FIXED_STRING:
                 return (column, row, out, position) ->
                         out.writeString(position, unpadded(column, row));
@@ -67,28 +73,19 @@ final class TextConversions {
                     out.writeRawValue(
                             position, RawValueData.fromBytes(column.bytes(row)), serializer);
         }
-        return (column, row, out, position) -> out.writeBinary(position, column.bytes(row));
+        return BYTES;
+    }
+
+    static StringData utf8(WireColumn column, int start, int end) {
+        checkUtf8(column, start, end);
+        return column.text(start, end);
     }
 
     /** Refuses other bytes than UTF-8, for which Flink would later put replacement characters. */
-    static StringData utf8(WireColumn column, int start, int end) {
-        MemorySegment bytes = column.segment();
-        long seen = 0;
-        int at = start;
-        for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            seen |= bytes.getLong(at);
+    static void checkUtf8(WireColumn column, int start, int end) {
+        if (!column.isAscii(start, end) && !Utf8.isWellFormed(column.data(), start, end - start)) {
+            throw new MisfitException("a value is not UTF-8 text, so only BYTES can hold it");
         }
-        for (; at < end; at++) {
-            seen |= bytes.get(at);
-        }
-        if ((seen & HIGH_BITS) != 0) {
-            try {
-                StandardCharsets.UTF_8.newDecoder().decode(bytes.wrap(start, end - start));
-            } catch (CharacterCodingException e) {
-                throw new MisfitException("a value is not UTF-8 text, so only BYTES can hold it");
-            }
-        }
-        return column.text(start, end);
     }
 
     private static StringData unpadded(WireColumn column, int row) {

@@ -25,11 +25,17 @@ final class TimeConversions {
     static Conversion toDate(ClickHouseType type, LogicalType target) {
         switch (type.kind()) {
             case DATE:
-                return (column, row, out, position) ->
-                        out.writeInt(position, (int) column.unsigned(row));
+                return Copying.all(
+                        (column, row, out, position) ->
+                                out.writeInt(position, (int) column.unsigned(row)),
+                        true,
+                        Integer.BYTES);
             case DATE32:
-                return (column, row, out, position) ->
-                        out.writeInt(position, (int) column.signed(row));
+                return Copying.all(
+                        (column, row, out, position) ->
+                                out.writeInt(position, (int) column.signed(row)),
+                        false,
+                        Integer.BYTES);
             default:
                 throw MisfitException.ofTypes(type, target);
         }
@@ -66,25 +72,30 @@ final class TimeConversions {
         int nanosPerUnit = (int) powerOfTen(9 - precision);
         ZoneRules rules = zone.getRules();
         boolean utc = zone.normalized().equals(ZoneOffset.UTC);
-        return (column, row, out, position) -> {
-            long ticks = unsigned ? column.unsigned(row) : column.signed(row);
-            long second = Math.floorDiv(ticks, perSecond);
-            if (second < FIRST_SECOND || second >= END_SECOND) {
-                throw MisfitException.ofValue(seconds(ticks, type.scale()), target);
-            }
-            int nanos = (int) (ticks - second * perSecond) * nanosPerTick;
-            if (nanosPerUnit > nanosPerTick) {
-                nanos -= nanos % nanosPerUnit;
-            }
-            if (!utc) {
-                second += rules.getOffset(Instant.ofEpochSecond(second)).getTotalSeconds();
-            }
-            long millis = second * 1000 + nanos / NANOS_PER_MILLI;
-            out.writeTimestamp(
-                    position,
-                    TimestampData.fromEpochMillis(millis, nanos % NANOS_PER_MILLI),
-                    precision);
-        };
+        Conversion conversion =
+                (column, row, out, position) -> {
+                    long ticks = unsigned ? column.unsigned(row) : column.signed(row);
+                    long second = Math.floorDiv(ticks, perSecond);
+                    if (second < FIRST_SECOND || second >= END_SECOND) {
+                        throw MisfitException.ofValue(seconds(ticks, type.scale()), target);
+                    }
+                    int nanos = (int) (ticks - second * perSecond) * nanosPerTick;
+                    if (nanosPerUnit > nanosPerTick) {
+                        nanos -= nanos % nanosPerUnit;
+                    }
+                    if (!utc) {
+                        second += rules.getOffset(Instant.ofEpochSecond(second)).getTotalSeconds();
+                    }
+                    long millis = second * 1000 + nanos / NANOS_PER_MILLI;
+                    out.writeTimestamp(
+                            position,
+                            TimestampData.fromEpochMillis(millis, nanos % NANOS_PER_MILLI),
+                            precision);
+                };
+        return utc && type.scale() == 3 && precision == 3
+                ? new Copying(
+                        conversion, false, FIRST_SECOND * 1000, END_SECOND * 1000 - 1, Long.BYTES)
+                : conversion;
     }
 
     /** Reads nanoseconds as an interval, which Flink keeps in milliseconds. */

@@ -1,13 +1,21 @@
 package io.flinkclickhouse.codec.read;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import io.flinkclickhouse.type.ClickHouseType;
 import io.flinkclickhouse.type.TypeKind;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
 
 /** Reads JSON text as Flink's VARIANT. Must not be loaded before Flink 2.1. */
 final class VariantConversion {
+    private static final JsonFactory JSON = new JsonFactory();
+
     private VariantConversion() {}
 
     static Conversion of(ClickHouseType type, LogicalType target) {
@@ -18,11 +26,39 @@ final class VariantConversion {
             String json =
                     TextConversions.utf8(column, column.start(row), column.end(row)).toString();
             try {
+                refuseRounding(json, target);
                 out.writeVariant(position, BinaryVariantInternalBuilder.parseJson(json, false));
+            } catch (MisfitException e) {
+                throw e;
             } catch (IOException | RuntimeException e) {
                 throw new MisfitException(
                         "a value is not JSON that VARIANT can hold (" + e.getMessage() + ")");
             }
         };
+    }
+
+    /** Flink makes a double of a number that has an exponent or is too long for a DECIMAL. */
+    private static void refuseRounding(String json, LogicalType target) throws IOException {
+        try (JsonParser in = JSON.createParser(json)) {
+            for (JsonToken token; (token = in.nextToken()) != null; ) {
+                if (token.isNumeric() && !isKept(in.getText())) {
+                    throw MisfitException.ofValue(in.getText(), target);
+                }
+            }
+        }
+    }
+
+    private static boolean isKept(String number) {
+        BigDecimal exact = new BigDecimal(number);
+        boolean plain = number.indexOf('e') < 0 && number.indexOf('E') < 0;
+        if (plain && Math.max(exact.precision(), exact.scale()) <= DecimalType.MAX_PRECISION) {
+            return true;
+        }
+        double nearest = exact.doubleValue();
+        return Double.isFinite(nearest)
+                && new BigDecimal(nearest)
+                                .round(new MathContext(exact.stripTrailingZeros().precision()))
+                                .compareTo(exact)
+                        == 0;
     }
 }

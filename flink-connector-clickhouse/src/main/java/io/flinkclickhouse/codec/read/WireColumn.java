@@ -2,7 +2,10 @@ package io.flinkclickhouse.codec.read;
 
 import io.flinkclickhouse.type.ClickHouseType;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class WireColumn {
+    private static final long HIGH_BITS = 0x8080808080808080L;
+    private static final VarHandle LONGS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final byte[] NO_BYTES = {};
     private static final int[] NO_OFFSETS = {};
 
@@ -30,6 +36,7 @@ public final class WireColumn {
     private final List<WireColumn> children;
     private List<ClickHouseType> memberTypes = List.of();
     private byte @Nullable [] nulls;
+    private @Nullable Boolean ascii;
 
     private WireColumn(
             byte[] data, int width, int[] starts, int[] ends, List<WireColumn> children) {
@@ -97,6 +104,58 @@ public final class WireColumn {
         return nulls != null && nulls[row] != 0;
     }
 
+    /** Puts {@link #isNull} of some rows at the start of {@code out}, and tells whether any is. */
+    boolean nulls(int from, int count, boolean[] out) {
+        boolean any = false;
+        for (int i = 0; i < count; i++) {
+            out[i] = isNull(from + i);
+            any |= out[i];
+        }
+        return any;
+    }
+
+    /** Whether no byte of the column has its top bit set, the lengths of its strings included. */
+    boolean isAscii() {
+        if (ascii == null) {
+            ascii = isAscii(0, data.length);
+        }
+        return ascii;
+    }
+
+    boolean isAscii(int start, int end) {
+        long seen = 0;
+        int at = start;
+        for (; at <= end - Long.BYTES; at += Long.BYTES) {
+            seen |= (long) LONGS.get(data, at);
+        }
+        return ((seen | fewBytes(at, end - at)) & HIGH_BITS) == 0;
+    }
+
+    /** Up to seven bytes, as a little-endian number. */
+    long fewBytes(int start, int length) {
+        if (start <= data.length - Long.BYTES) {
+            return (long) LONGS.get(data, start) & ~(-1L << (Byte.SIZE * length));
+        }
+        long bytes = 0;
+        for (int i = 0; i < length; i++) {
+            bytes |= (data[start + i] & 0xFFL) << (Byte.SIZE * i);
+        }
+        return bytes;
+    }
+
+    /** Puts {@link #signed} or {@link #unsigned} of some rows at the start of {@code out}. */
+    void numbers(int from, int count, boolean unsigned, long[] out) {
+        if (width == Long.BYTES) {
+            for (int i = 0; i < count; i++) {
+                out[i] = (long) LONGS.get(data, (from + i) * Long.BYTES);
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                out[i] = unsigned ? unsigned(from + i) : signed(from + i);
+            }
+        }
+    }
+
     /** The bytes of a scalar. */
     public byte[] bytes(int row) {
         return Arrays.copyOfRange(data, start(row), end(row));
@@ -141,6 +200,10 @@ public final class WireColumn {
 
     int end(int row) {
         return width > 0 ? (row + 1) * width : ends[row];
+    }
+
+    byte[] data() {
+        return data;
     }
 
     MemorySegment segment() {
