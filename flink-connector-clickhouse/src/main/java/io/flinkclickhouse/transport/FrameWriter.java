@@ -5,8 +5,6 @@ import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.zstd.ZstdCompressor;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +27,11 @@ final class FrameWriter {
 
     /** The ZSTD codec allocates its tables anew for each frame, so it gets fewer frames. */
     private static final int PLAIN_BYTES_PER_ZSTD_FRAME = 1024 * 1024;
+
+    /** Takes a frame, whose array is reused after the return. */
+    interface Receiver<E extends Exception> {
+        void accept(ByteBuffer frame, boolean last) throws E;
+    }
 
     private final byte method;
     private final @Nullable Compressor compressor;
@@ -53,15 +56,17 @@ final class FrameWriter {
                                         : compressor.maxCompressedLength(largest))];
     }
 
-    /** Returns the frames for {@code size} bytes, which are spread over the buffers. */
-    static List<ByteBuffer> write(List<ByteBuffer> buffers, long size, Compression compression) {
+    /** Makes the frames for {@code size} bytes, which are spread over the buffers. */
+    static <E extends Exception> void write(
+            List<ByteBuffer> buffers, long size, Compression compression, Receiver<E> receiver)
+            throws E {
         int most =
                 compression == Compression.ZSTD
                         ? PLAIN_BYTES_PER_ZSTD_FRAME
                         : PLAIN_BYTES_PER_FRAME;
         byte[] plain = new byte[(int) Math.min(size, most)];
         FrameWriter writer = new FrameWriter(compression, plain.length);
-        List<ByteBuffer> frames = new ArrayList<>();
+        long left = size;
         int filled = 0;
         for (ByteBuffer original : buffers) {
             ByteBuffer buffer = original.duplicate();
@@ -69,16 +74,13 @@ final class FrameWriter {
                 int length = Math.min(buffer.remaining(), plain.length - filled);
                 buffer.get(plain, filled, length);
                 filled += length;
-                if (filled == plain.length) {
-                    frames.add(writer.frame(plain, filled));
+                left -= length;
+                if (filled == plain.length || left == 0) {
+                    receiver.accept(writer.frame(plain, filled), left == 0);
                     filled = 0;
                 }
             }
         }
-        if (filled > 0) {
-            frames.add(writer.frame(plain, filled));
-        }
-        return frames;
     }
 
     private ByteBuffer frame(byte[] plain, int length) {
@@ -94,6 +96,6 @@ final class FrameWriter {
         head.position(CHECKSUM_BYTES).put(method).putInt(HEADER_BYTES + packed).putInt(length);
         long[] checksum = CityHash128.of(frame, CHECKSUM_BYTES, HEADER_BYTES + packed);
         head.putLong(0, checksum[0]).putLong(Long.BYTES, checksum[1]);
-        return ByteBuffer.wrap(Arrays.copyOf(frame, DATA_OFFSET + packed));
+        return ByteBuffer.wrap(frame, 0, DATA_OFFSET + packed);
     }
 }

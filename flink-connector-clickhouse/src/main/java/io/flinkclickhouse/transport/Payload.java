@@ -16,7 +16,13 @@ public final class Payload {
     private final boolean framed;
     private final long size;
 
-    private Payload(List<ByteBuffer> buffers, boolean framed) {
+    /** How plain buffers are compressed while they are written. */
+    private final Compression onTheWay;
+
+    private long written;
+
+    private Payload(List<ByteBuffer> buffers, boolean framed, Compression onTheWay) {
+        this.onTheWay = onTheWay;
         this.buffers = buffers;
         this.framed = framed;
         this.size = buffers.stream().mapToLong(ByteBuffer::remaining).sum();
@@ -31,12 +37,12 @@ public final class Payload {
             }
             views.add(buffer.duplicate());
         }
-        return new Payload(views, false);
+        return new Payload(views, false, Compression.NONE);
     }
 
     /** Wraps what {@link #frames()} returned, without copying it. */
     public static Payload ofFrames(byte[] frames) {
-        return new Payload(List.of(ByteBuffer.wrap(frames)), true);
+        return new Payload(List.of(ByteBuffer.wrap(frames)), true, Compression.NONE);
     }
 
     /**
@@ -47,12 +53,31 @@ public final class Payload {
         if (framed || compression == Compression.NONE) {
             return this;
         }
-        return new Payload(FrameWriter.write(buffers, size, compression), true);
+        return new Payload(toFrames(compression), true, Compression.NONE);
+    }
+
+    /**
+     * Returns a view for one thread that is compressed anew, to the same bytes, whenever it is
+     * sent. That takes memory for one frame, where {@link #compress} takes it for all.
+     */
+    public Payload compressOnTheWay(Compression compression) {
+        return framed ? this : new Payload(buffers, false, compression);
+    }
+
+    private List<ByteBuffer> toFrames(Compression compression) {
+        List<ByteBuffer> frames = new ArrayList<>();
+        FrameWriter.write(
+                buffers,
+                size,
+                compression,
+                (frame, last) ->
+                        frames.add(ByteBuffer.allocate(frame.remaining()).put(frame).flip()));
+        return frames;
     }
 
     /** Returns the checksummed frames. Those of a plain payload hold its bytes uncompressed. */
     public byte[] frames() {
-        return join(framed ? buffers : FrameWriter.write(buffers, size, Compression.NONE));
+        return join(framed ? buffers : toFrames(onTheWay));
     }
 
     /**
@@ -72,13 +97,13 @@ public final class Payload {
         }
     }
 
-    /** Returns the number of bytes that go on the wire. */
+    /** Returns the bytes on the wire. If they are compressed on the way, it must have been sent. */
     public long size() {
-        return size;
+        return onTheWay == Compression.NONE ? size : written;
     }
 
     boolean isFramed() {
-        return framed;
+        return framed || onTheWay != Compression.NONE;
     }
 
     /**
@@ -86,18 +111,36 @@ public final class Payload {
      * whole block, and so cannot have stored any of it.
      */
     void writeTo(OutputStream out, Runnable beforeLastByte) throws IOException {
+        if (onTheWay != Compression.NONE) {
+            written = 0;
+            FrameWriter.write(
+                    buffers,
+                    size,
+                    onTheWay,
+                    (frame, last) -> {
+                        written += frame.remaining();
+                        write(frame, last, out, beforeLastByte);
+                    });
+            return;
+        }
         long left = size;
         for (ByteBuffer buffer : buffers) {
-            int from = buffer.arrayOffset() + buffer.position();
-            int length = buffer.remaining();
-            left -= length;
-            if (left > 0 || length == 0) {
-                out.write(buffer.array(), from, length);
-            } else {
-                out.write(buffer.array(), from, length - 1);
-                beforeLastByte.run();
-                out.write(buffer.array(), from + length - 1, 1);
-            }
+            left -= buffer.remaining();
+            write(buffer, left == 0 && buffer.hasRemaining(), out, beforeLastByte);
+        }
+    }
+
+    private static void write(
+            ByteBuffer buffer, boolean last, OutputStream out, Runnable beforeLastByte)
+            throws IOException {
+        int from = buffer.arrayOffset() + buffer.position();
+        int length = buffer.remaining();
+        if (last) {
+            out.write(buffer.array(), from, length - 1);
+            beforeLastByte.run();
+            out.write(buffer.array(), from + length - 1, 1);
+        } else {
+            out.write(buffer.array(), from, length);
         }
     }
 

@@ -41,6 +41,18 @@ class ArrangingTest {
         assertThat(db.rows(SENT)).containsExactly("1 a 0", "3 null 0", "2 b 1", "10 a 0");
     }
 
+    /** The server marks a part that it has merged while inserting with level 1. */
+    @Test
+    void theServerIsSparedItsOwnCoalescingUnlessTheUserAsksForIt() throws Exception {
+        db.execute("SYSTEM STOP MERGES $db.t");
+        write(snapshot(), "+I 1 a");
+        write(snapshot().setCoalesce(false), "+I 2 b");
+        write(snapshot().setSetting("optimize_on_insert", "1"), "+I 3 c");
+
+        assertThat(db.rows("SELECT id, splitByChar('_', _part)[4] FROM $db.t ORDER BY id"))
+                .containsExactly("1 0", "2 1", "3 1");
+    }
+
     @Test
     void coalescingKeepsEveryOneOfManyKeys() throws Exception {
         List<Row> changes = new ArrayList<>();

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.clickhouse.data.ClickHouseCityHash;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -28,7 +31,7 @@ class PayloadTest {
 
     @ParameterizedTest
     @EnumSource
-    void framesGiveBackTheBytesOfAllBuffers(Compression compression) {
+    void framesGiveBackTheBytesOfAllBuffers(Compression compression) throws IOException {
         byte[] data = new byte[900_000];
         Random random = new Random(2);
         for (int i = 0; i < data.length; i += 16) {
@@ -47,6 +50,17 @@ class PayloadTest {
         assertThat(stored.toPlainBytes()).isEqualTo(data);
         assertThat(plain.toPlainBytes()).isEqualTo(data);
         assertThat(stored.size() < plain.size()).isEqualTo(compression != Compression.NONE);
+        Payload sent = plain.compressOnTheWay(compression);
+        for (int attempt = 0; attempt < 2; attempt++) {
+            ByteArrayOutputStream wire = new ByteArrayOutputStream();
+            List<Integer> warnedAt = new ArrayList<>();
+            sent.writeTo(wire, () -> warnedAt.add(wire.size()));
+
+            assertThat(wire.toByteArray())
+                    .isEqualTo(compression == Compression.NONE ? data : stored.frames());
+            assertThat(warnedAt).containsExactly(wire.size() - 1);
+            assertThat(sent.size()).isEqualTo(wire.size());
+        }
     }
 
     @Test

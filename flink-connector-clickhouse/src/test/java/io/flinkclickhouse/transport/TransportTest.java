@@ -34,7 +34,7 @@ class TransportTest {
                         SERVER,
                         "(n UInt64, s LowCardinality(String), extra UInt64 DEFAULT n + 1) ENGINE = MergeTree");
         String rows = "SELECT number AS n, toString(number % 1000) AS s FROM numbers(100000)";
-        Payload payload = TestTable.block(SERVER, rows).compress(compression);
+        Payload payload = TestTable.block(SERVER, rows).compressOnTheWay(compression);
         Map<String, String> smallBlocks =
                 Map.of("max_insert_block_size", "1000", "min_insert_block_size_rows", "1000");
 

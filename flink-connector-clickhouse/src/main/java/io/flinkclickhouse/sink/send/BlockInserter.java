@@ -48,7 +48,7 @@ public final class BlockInserter {
 
     /** Returns the bytes sent for the block as a whole. */
     public long insert(SealedBlock block, SplitLog splits) throws IOException {
-        Payload payload = block.payload().compress(connections.compression());
+        Payload payload = block.payload().compressOnTheWay(connections.compression());
         if (splits.wasSplit(block.token()) || refusal(block, block.token(), payload) != null) {
             Block rows = Block.parse(block.payload().toPlainBytes());
             new Halving(block, rows, splits).split(block.token(), 0, block.rows());
@@ -123,9 +123,18 @@ public final class BlockInserter {
                 InsertSettings.of(destination.serverDefaults()).entrySet()) {
             statement = statement.withSetting(setting.getKey(), setting.getValue());
         }
-        return settings.connection().settings().containsKey("log_comment")
+        if (settings.layout().mode() == SinkMode.SNAPSHOT && settings.batching().coalesce()) {
+            // The server's own search for a key's last row would find nothing, and cost it more
+            // than all the rest of the insert.
+            statement = unlessUserSet(statement, "optimize_on_insert", "0");
+        }
+        return unlessUserSet(statement, "log_comment", settings.name());
+    }
+
+    private Statement unlessUserSet(Statement statement, String setting, String value) {
+        return settings.connection().settings().containsKey(setting)
                 ? statement
-                : statement.withSetting("log_comment", settings.name());
+                : statement.withSetting(setting, value);
     }
 
     private void send(Destination destination, Statement statement, Payload payload)
@@ -174,7 +183,7 @@ public final class BlockInserter {
             }
             Payload payload =
                     Payload.plain(rows.slice(from, to).toNative())
-                            .compress(connections.compression());
+                            .compressOnTheWay(connections.compression());
             TransportException refusal = refusal(block, token, payload);
             if (refusal != null && to - from > 1) {
                 split(token, from, to);
