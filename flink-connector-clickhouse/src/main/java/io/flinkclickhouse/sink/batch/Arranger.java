@@ -20,7 +20,7 @@ final class Arranger {
         // If the server may reject a key's last change, the one before it must still get there.
         boolean lastMayBeSetAside =
                 settings.badRows().policy() != BadRowPolicy.FAIL
-                        && target.storage().mayRejectRows();
+                        && (target.storage().mayRejectRows() || target.table().mayRejectRows());
         boolean coalesce =
                 settings.layout().mode() == SinkMode.SNAPSHOT
                         && settings.batching().coalesce()
