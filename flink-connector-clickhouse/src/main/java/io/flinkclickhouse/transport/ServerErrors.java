@@ -17,6 +17,7 @@ final class ServerErrors {
     static final int TYPE_MISMATCH = 53;
     static final int UNKNOWN_SETTING = 115;
     private static final int ATTEMPT_TO_READ_AFTER_EOF = 32;
+    private static final int UNKNOWN_DATABASE = 81;
     private static final int INCORRECT_DATA = 117;
     private static final int READONLY = 164;
     private static final int TOO_MANY_PARTS = 252;
@@ -104,7 +105,10 @@ final class ServerErrors {
     static TransportException sort(Endpoint endpoint, int code, String text, boolean writes) {
         Blame blame = blame(code, text, writes);
         FailureKind kind = FailureKind.PERMANENT;
-        if (blame != Blame.PARTITIONS && blame != Blame.ROW && passes(code)) {
+        if (code == UNKNOWN_DATABASE && text.contains("is currently dropped or renamed")) {
+            // The server also says so while another subtask is still creating the database.
+            kind = FailureKind.PASSING;
+        } else if (blame != Blame.PARTITIONS && blame != Blame.ROW && passes(code)) {
             // When a view or one shard turns a block away, the table or another shard may have it.
             boolean untouched =
                     TURNED_AWAY.contains(code)
