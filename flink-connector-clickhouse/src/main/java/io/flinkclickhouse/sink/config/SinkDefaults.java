@@ -7,7 +7,7 @@ import org.apache.flink.configuration.MemorySize;
 /** The defaults that SQL and the builder share. */
 @Internal
 public final class SinkDefaults {
-    public static final int MAX_ROWS = 1_000_000;
+    public static final int MAX_ROWS = 500_000;
     public static final MemorySize MAX_SIZE = MemorySize.ofMebiBytes(128);
     public static final Duration FLUSH_INTERVAL = Duration.ofSeconds(1);
     public static final int MAX_IN_FLIGHT = 2;
