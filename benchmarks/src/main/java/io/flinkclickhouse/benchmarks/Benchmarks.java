@@ -87,7 +87,7 @@ public final class Benchmarks {
         all.put("history", lab -> writing.apply(lab).history());
         all.put("snapshot", lab -> writing.apply(lab).snapshot());
         all.put("hot-keys", lab -> writing.apply(lab).hotKeys());
-        all.put("hot-upserts", lab -> writing.apply(lab).hotUpserts());
+
         all.put("distinct-keys", lab -> writing.apply(lab).distinctKeys());
         all.put("source", lab -> new ReadScenarios(lab, arguments).source());
         all.put("lookups", lab -> new ReadScenarios(lab, arguments).lookups());

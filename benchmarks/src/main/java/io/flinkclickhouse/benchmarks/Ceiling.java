@@ -1,6 +1,7 @@
 package io.flinkclickhouse.benchmarks;
 
 import io.flinkclickhouse.testkit.ClickHouseServer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -29,20 +30,25 @@ final class Ceiling {
         this.dictionaries = dictionaries;
     }
 
-    Writer withInFlight(int inserts) {
-        return table -> post(table, inserts);
+    /** Posts two blocks at a time, with these settings besides the server's defaults. */
+    Writer with(String... settings) {
+        return table -> post(table, settings);
     }
 
-    private Measurement post(Table table, int inFlight) throws Exception {
+    private Measurement post(Table table, String... settings) throws Exception {
         String insert =
                 "INSERT INTO "
                         + table.name()
-                        + " SETTINGS deduplicate_insert = 'disable' FORMAT Native";
+                        + " SETTINGS deduplicate_insert = 'disable'"
+                        + Arrays.stream(settings)
+                                .map(each -> ", " + each)
+                                .collect(Collectors.joining())
+                        + " FORMAT Native";
         List<Callable<Object>> posts =
                 blocks(table).stream()
                         .map(block -> Executors.callable(() -> server.insert(insert, block)))
                         .collect(Collectors.toList());
-        ExecutorService threads = Executors.newFixedThreadPool(inFlight);
+        ExecutorService threads = Executors.newFixedThreadPool(2);
         try {
             Meter meter = new Meter(server);
             meter.start();

@@ -8,7 +8,10 @@ import java.util.stream.Collectors;
 
 /** Runs contenders in turns, so that a slow spell of the machine hits them all. */
 final class Comparison {
-    private static final double WARM_UP_SHARE = 0.25;
+    private static final double WARM_UP_SHARE = 0.5;
+
+    /** A ceiling's blocks must all fit in the heap. */
+    private static final long CEILING_CHANGES = 4_000_000;
 
     /** One run that checks its own result. */
     interface Trial {
@@ -48,9 +51,11 @@ final class Comparison {
         };
     }
 
-    /** Adds a writer that runs next to no Java, and so needs no warm-up. */
+    /** Adds a writer that runs next to no Java, and so needs neither a warm-up nor a long run. */
     Series addCeiling(String label, int runs, Layout layout, Writer writer) {
-        return enter(label, runs, verified(layout, writer), false);
+        Feed shorter = feed.upTo(CEILING_CHANGES);
+        Trial trial = verified(layout, writer);
+        return enter(label, runs, whole -> trial.run(shorter), false);
     }
 
     Series add(String label, int runs, Trial trial) {

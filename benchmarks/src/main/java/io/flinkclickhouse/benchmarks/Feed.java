@@ -53,6 +53,13 @@ final class Feed {
                 retracts);
     }
 
+    /** Returns the same feed, cut off after {@code most} changes. */
+    Feed upTo(long most) {
+        return changes <= most
+                ? this
+                : new Feed(workload, most, Math.min(keys, most), scattered, retracts);
+    }
+
     boolean isChangelog() {
         return retracts;
     }
@@ -66,8 +73,17 @@ final class Feed {
         return change * SCATTER % keys;
     }
 
-    void emit(long change, Pool.Cursor pool, Collector<RowData> out) {
-        long id = scattered ? scatter(change) : change;
+    /** Emits a range of the changes. It divides only once, as that takes as long as a row does. */
+    void emit(long from, long to, Pool.Cursor pool, Collector<RowData> out) {
+        long stride = scattered ? scatter(1) : 1;
+        long id = scattered ? scatter(from) : from;
+        for (long change = from; change < to; change++) {
+            emitOne(change, id, pool, out);
+            id += id + stride < keys ? stride : stride - keys;
+        }
+    }
+
+    private void emitOne(long change, long id, Pool.Cursor pool, Collector<RowData> out) {
         if (change < keys || !retracts) {
             out.collect(pool.row(change, id));
         } else {

@@ -7,8 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.core.memory.MemorySegment;
-import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.formats.json.JsonRowDataDeserializationSchema;
 import org.apache.flink.table.data.GenericRowData;
@@ -17,6 +15,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 
 /**
  * A workload's rows, built before the clock starts. The server makes them and Flink's JSON format
@@ -83,21 +82,13 @@ final class Pool {
     }
 
     private Cursor binaryCursor() {
-        BinaryRowData reused = binary[0].copy();
-        MemorySegment memory =
-                MemorySegmentFactory.allocateUnpooledSegment(
-                        Arrays.stream(binary)
-                                .mapToInt(BinaryRowData::getSizeInBytes)
-                                .max()
-                                .orElseThrow());
-        MemorySegment[] segments = {memory};
-        reused.pointTo(segments, 0, 0);
+        BinaryRowData[] own =
+                Arrays.stream(binary).map(BinaryRowData::copy).toArray(BinaryRowData[]::new);
         return (position, id) -> {
-            BinaryRowData pooled = (BinaryRowData) row(Form.BINARY, position);
-            pooled.getSegments()[0].copyTo(0, memory, 0, pooled.getSizeInBytes());
-            reused.setTotalSize(pooled.getSizeInBytes());
-            reused.setLong(0, id);
-            return reused;
+            BinaryRowData row = own[(int) position & (own.length - 1)];
+            row.setRowKind(RowKind.INSERT);
+            row.setLong(0, id);
+            return row;
         };
     }
 

@@ -30,7 +30,7 @@ final class ReadScenarios {
     }
 
     void source() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, Feed.inserts(Workload.EVENTS, 2_400_000));
+        Comparison runs = new Comparison(lab, arguments, Feed.inserts(Workload.EVENTS, 8_000_000));
         Series http = runs.add("connector", RUNS, feed -> scan(feed, Map.of()));
         runs.add("connector, tcp://", RUNS, feed -> scan(feed, Map.of("url", lab.server.tcpUrl())));
         Series jdbc = runs.add("clickhouse-jdbc", RUNS, this::jdbcScan);
@@ -38,23 +38,30 @@ final class ReadScenarios {
         Report.atLeast("rows/s over the baseline's", http.rate() / jdbc.rate(), 2);
     }
 
+    /** The larger the table, the fewer of a batch's keys share a granule. */
     void lookups() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, Feed.inserts(Workload.EVENTS, 1_000_000));
+        lookups(100_000, 20_000);
+        lookups(1_000_000, 4_000);
+    }
+
+    private void lookups(long tableRows, long keys) throws Exception {
+        Comparison runs = new Comparison(lab, arguments, Feed.inserts(Workload.EVENTS, tableRows));
+        double perRow = (double) keys / tableRows;
         Series plain =
                 runs.add(
                         "connector, Flink's buffer of 100",
                         RUNS,
-                        feed -> join(feed, feed.keys / 400, 100));
+                        feed -> join(feed, Math.round(feed.keys * perRow), 100));
         Series wide =
                 runs.add(
                         "connector, buffer of 2,000",
                         RUNS,
-                        feed -> join(feed, feed.keys / 25, 2000));
+                        feed -> join(feed, Math.round(6 * feed.keys * perRow), 2000));
         Series jdbc =
                 runs.add(
                         "clickhouse-jdbc, a query per key",
                         RUNS,
-                        feed -> jdbcLookups(feed, feed.keys / 2000));
+                        feed -> jdbcLookups(feed, 800 * feed.keys / tableRows));
         report(runs, "Lookups of scattered keys");
         Report.atLeast(
                 "lookups/s over the baseline's, buffer of 100", plain.rate() / jdbc.rate(), 10);

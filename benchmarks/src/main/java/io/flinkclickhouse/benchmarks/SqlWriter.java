@@ -88,9 +88,7 @@ final class SqlWriter implements Writer {
                     meter.startWhenCalm();
                     return (step, out) -> {
                         long end = Math.min(feed.changes, (step + 1) * CHANGES_PER_STEP);
-                        for (long change = step * CHANGES_PER_STEP; change < end; change++) {
-                            feed.emit(change, cursor, out);
-                        }
+                        feed.emit(step * CHANGES_PER_STEP, end, cursor, out);
                     };
                 });
     }

@@ -4,11 +4,15 @@ import io.flinkclickhouse.testkit.ClickHouseServer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /** A fresh table for one run. Closing drops it, so that its merges cannot disturb the next run. */
 final class Table implements AutoCloseable {
     /** Count and checksum, by the query that gives them. */
     private static final Map<String, List<String>> EXPECTED = new HashMap<>();
+
+    private static final int LOG_POLLS = 50;
+    private static final long POLL_NANOS = 100_000_000;
 
     final Feed feed;
     final Layout layout;
@@ -61,6 +65,10 @@ final class Table implements AutoCloseable {
      */
     void verify() {
         if (layout == Layout.NULL) {
+            // The server may answer an insert before it has logged it.
+            for (int poll = 0; poll < LOG_POLLS && loggedRows() < rows(); poll++) {
+                LockSupport.parkNanos(POLL_NANOS);
+            }
             require(rows(), loggedRows());
             return;
         }

@@ -12,7 +12,7 @@ final class WriteScenarios {
     private static final int HEADLINE_RUNS = 5;
     private static final int RUNS = 3;
     private static final int PARALLELISM = 2;
-    private static final Feed EVENTS = Feed.inserts(Workload.EVENTS, 2_400_000);
+    private static final Feed EVENTS = Feed.inserts(Workload.EVENTS, 8_000_000);
     private static final Feed CHANGELOG = Feed.changelog(3_333_333, 1_000_000);
 
     private final Lab lab;
@@ -30,9 +30,8 @@ final class WriteScenarios {
         Layout layout = Layout.APPEND;
         List<Series> ceilings =
                 List.of(
-                        ceiling(runs, HEADLINE_RUNS, layout, 300_000, 4),
-                        ceiling(runs, HEADLINE_RUNS, layout, 600_000, 2),
-                        ceiling(runs, HEADLINE_RUNS, layout, 1_200_000, 2));
+                        ceiling(runs, HEADLINE_RUNS, layout, 250_000),
+                        ceiling(runs, HEADLINE_RUNS, layout, 1_000_000));
         Series generic =
                 runs.add("connector", HEADLINE_RUNS, layout, connector(GENERIC, PARALLELISM));
         Series binary =
@@ -63,10 +62,8 @@ final class WriteScenarios {
                         layout,
                         SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
         draw(runs, "events into MergeTree");
-        Series ceiling = Series.best(ceilings);
         Report.atLeast("rows/s over the baseline's", generic.rate() / jdbc.rate(), 2.2);
-        Report.atLeast("rows/s over the ceiling", generic.rate() / ceiling.rate(), 0.9);
-        Report.atLeast("rows/s over the ceiling, binary rows", binary.rate() / ceiling.rate(), 0.9);
+        reportShares(generic, binary, Series.best(ceilings), 0.9);
         Report.atMost(
                 "JVM CPU per row over the baseline's",
                 generic.median(Measurement::jvmNanosPerRow)
@@ -75,7 +72,7 @@ final class WriteScenarios {
     }
 
     void nullTable() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, EVENTS);
+        Comparison runs = new Comparison(lab, arguments, EVENTS.times(1.5));
         Layout layout = Layout.NULL;
         Series generic =
                 runs.add("connector", HEADLINE_RUNS, layout, connector(GENERIC, PARALLELISM));
@@ -91,28 +88,30 @@ final class WriteScenarios {
                         HEADLINE_RUNS,
                         layout,
                         SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
-        runs.add("no sink", RUNS, this::discard);
+        runs.add("no sink", RUNS, discarding(GENERIC, PARALLELISM, layout));
         draw(runs, "events into a Null table");
         Report.atLeast("rows/s over the baseline's", generic.rate() / jdbc.rate(), 4);
     }
 
-    private Measurement discard(Feed feed) throws Exception {
-        try (Table table = new Table(lab.server, feed, Layout.NULL)) {
-            return SqlWriter.discarding(lab, GENERIC, PARALLELISM).write(table);
-        }
+    private Comparison.Trial discarding(Pool.Form form, int parallelism, Layout layout) {
+        return feed -> {
+            try (Table table = new Table(lab.server, feed, layout)) {
+                return SqlWriter.discarding(lab, form, parallelism).write(table);
+            }
+        };
     }
 
     void wide() throws Exception {
-        shape("100 columns into MergeTree", Feed.inserts(Workload.WIDE, 160_000), 80_000);
+        shape("100 columns into MergeTree", Feed.inserts(Workload.WIDE, 800_000), 50_000);
     }
 
     void nested() throws Exception {
-        shape("Arrays and maps into MergeTree", Feed.inserts(Workload.NESTED, 800_000), 400_000);
+        shape("Arrays and maps into MergeTree", Feed.inserts(Workload.NESTED, 3_000_000), 250_000);
     }
 
     private void shape(String title, Feed feed, int blockRows) throws Exception {
         Comparison runs = new Comparison(lab, arguments, feed);
-        ceiling(runs, RUNS, Layout.APPEND, blockRows, 2);
+        ceiling(runs, RUNS, Layout.APPEND, blockRows);
         runs.add("connector", RUNS, Layout.APPEND, connector(GENERIC, PARALLELISM));
         runs.add("connector, binary rows", RUNS, Layout.APPEND, connector(BINARY, PARALLELISM));
         runs.add("clickhouse-jdbc", RUNS, Layout.APPEND, SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
@@ -120,60 +119,76 @@ final class WriteScenarios {
     }
 
     void history() throws Exception {
-        changelog(Layout.HISTORY);
+        changelog(new Comparison(lab, arguments, CHANGELOG), Layout.HISTORY);
     }
 
     void snapshot() throws Exception {
-        changelog(Layout.SNAPSHOT);
+        Comparison runs = new Comparison(lab, arguments, CHANGELOG);
+        runs.addCeiling(
+                "ceiling, 250k, optimize_on_insert=0",
+                RUNS,
+                Layout.SNAPSHOT,
+                new Ceiling(lab.server, 250_000, false).with("optimize_on_insert = 0"));
+        changelog(runs, Layout.SNAPSHOT);
     }
 
-    private void changelog(Layout layout) throws Exception {
-        Comparison runs = new Comparison(lab, arguments, CHANGELOG);
+    private void changelog(Comparison runs, Layout layout) throws Exception {
         List<Series> ceilings =
                 List.of(
-                        ceiling(runs, RUNS, layout, 250_000, 4),
-                        ceiling(runs, RUNS, layout, 1_000_000, 2));
+                        ceiling(runs, RUNS, layout, 250_000),
+                        ceiling(runs, RUNS, layout, 1_000_000));
         Series generic = runs.add("connector", RUNS, layout, connector(GENERIC, 1));
-
+        Series binary = runs.add("connector, binary rows", RUNS, layout, connector(BINARY, 1));
         draw(runs, "70% updates into " + layout.sinkMode + ", parallelism 1");
+        reportShares(generic, binary, Series.best(ceilings), 0.85);
+    }
+
+    private static void reportShares(Series generic, Series binary, Series ceiling, double target) {
+        Report.atLeast("rows/s over the ceiling", generic.rate() / ceiling.rate(), target);
         Report.atLeast(
-                "rows/s over the ceiling", generic.rate() / Series.best(ceilings).rate(), 0.85);
+                "rows/s over the ceiling, binary rows", binary.rate() / ceiling.rate(), target);
     }
 
     void hotKeys() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, Feed.changelog(2_000_000, 1_000));
-        Series ceiling = ceiling(runs, RUNS, Layout.SNAPSHOT, 1_000_000, 2);
-        Series on = runs.add("connector", RUNS, Layout.SNAPSHOT, connector(GENERIC, 1));
-        runs.report("1,000 hot keys into snapshot");
-        Report.atLeast("rows/s over the ceiling", on.rate() / ceiling.rate(), 1);
-    }
-
-    void hotUpserts() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, Feed.upserts(8_000_000, 1_000));
-        Series ceiling = ceiling(runs, RUNS, Layout.SNAPSHOT, 1_000_000, 2);
-        Series generic = runs.add("connector", RUNS, Layout.SNAPSHOT, connector(GENERIC, 1));
-        Series binary =
-                runs.add("connector, binary rows", RUNS, Layout.SNAPSHOT, connector(BINARY, 1));
-        runs.report("1,000 hot keys into snapshot, without -U");
-        Report.atLeast("rows/s over the ceiling", generic.rate() / ceiling.rate(), 1);
-        Report.atLeast("rows/s over the ceiling, binary rows", binary.rate() / ceiling.rate(), 1);
+        Comparison runs = new Comparison(lab, arguments, Feed.upserts(16_000_000, 1_000));
+        Layout layout = Layout.SNAPSHOT;
+        List<Series> ceilings =
+                List.of(
+                        ceiling(runs, RUNS, layout, 250_000),
+                        ceiling(runs, RUNS, layout, 1_000_000));
+        Series generic = runs.add("connector", RUNS, layout, connector(GENERIC, 1));
+        Series binary = runs.add("connector, binary rows", RUNS, layout, connector(BINARY, 1));
+        runs.add(
+                "connector, binary rows, no coalescing",
+                RUNS,
+                layout,
+                connector(BINARY, 1, "sink.coalesce", "false"));
+        runs.add("no sink", RUNS, discarding(GENERIC, 1, layout));
+        runs.report("1,000 hot keys into snapshot, parallelism 1");
+        reportShares(generic, binary, Series.best(ceilings), 1);
     }
 
     void distinctKeys() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, Feed.changelog(1_600_000, 1_600_000));
+        Comparison runs = new Comparison(lab, arguments, Feed.changelog(4_000_000, 4_000_000));
         Series on = runs.add("connector", RUNS, Layout.SNAPSHOT, connector(GENERIC, 1));
         Series off =
                 runs.add(
                         "connector, no coalescing",
                         RUNS,
                         Layout.SNAPSHOT,
-                        connector(GENERIC, 1, "sink.coalesce", "false"));
+                        connector(
+                                GENERIC,
+                                1,
+                                "sink.coalesce",
+                                "false",
+                                "settings.optimize_on_insert",
+                                "0"));
         runs.report("Distinct keys into snapshot");
         Report.atLeast("rows/s with coalescing over without", on.rate() / off.rate(), 0.9);
     }
 
     void exactlyOnce() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, EVENTS.times(2));
+        Comparison runs = new Comparison(lab, arguments, EVENTS);
         Series atLeast =
                 runs.add("at-least-once", RUNS, Layout.APPEND, connector(GENERIC, PARALLELISM));
         Series exactly =
@@ -195,43 +210,50 @@ final class WriteScenarios {
     void dictionaries() throws Exception {
         Comparison runs =
                 new Comparison(
-                        lab, arguments, Feed.inserts(Workload.EVENTS_LOW_CARDINALITY, 2_400_000));
+                        lab, arguments, Feed.inserts(Workload.EVENTS_LOW_CARDINALITY, 4_000_000));
         runs.addCeiling(
                 "ceiling, plain strings",
                 RUNS,
                 Layout.APPEND,
-                new Ceiling(lab.server, 1_000_000, false).withInFlight(2));
+                new Ceiling(lab.server, 1_000_000, false).with());
         runs.addCeiling(
                 "ceiling, dictionaries",
                 RUNS,
                 Layout.APPEND,
-                new Ceiling(lab.server, 1_000_000, true).withInFlight(2));
+                new Ceiling(lab.server, 1_000_000, true).with());
         runs.report("events with a LowCardinality country");
     }
 
     void blockSizes() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, EVENTS);
-        for (int rows : new int[] {25_000, 100_000, 300_000, 600_000}) {
-            ceiling(runs, RUNS, Layout.APPEND, rows, 2);
+        blockSizes("events into MergeTree", EVENTS.times(2), Layout.APPEND, PARALLELISM);
+        blockSizes(
+                "70% updates into snapshot",
+                Feed.changelog(8_000_000, 2_400_000), Layout.SNAPSHOT, 1);
+    }
+
+    private void blockSizes(String title, Feed feed, Layout layout, int parallelism)
+            throws Exception {
+        Comparison runs = new Comparison(lab, arguments, feed);
+        for (int rows : new int[] {50_000, 125_000, 250_000, 500_000, 1_000_000}) {
             runs.add(
-                    String.format("connector, %s rows", rows),
+                    String.format("connector, %sk rows", rows / 1000),
                     RUNS,
-                    Layout.APPEND,
+                    layout,
                     connector(
                             GENERIC,
-                            PARALLELISM,
+                            parallelism,
                             "sink.buffer-flush.max-rows",
                             String.valueOf(rows)));
         }
-        runs.report("Block sizes, events into MergeTree");
+        runs.report("Block sizes, " + title);
     }
 
-    private Series ceiling(Comparison runs, int count, Layout layout, int blockRows, int inFlight) {
+    private Series ceiling(Comparison runs, int count, Layout layout, int blockRows) {
         return runs.addCeiling(
-                String.format("ceiling, %s blocks of %sk", inFlight, blockRows / 1000),
+                String.format("ceiling, blocks of %sk", blockRows / 1000),
                 count,
                 layout,
-                new Ceiling(lab.server, blockRows, false).withInFlight(inFlight));
+                new Ceiling(lab.server, blockRows, false).with());
     }
 
     private Writer connector(Pool.Form form, int parallelism, String... keysAndValues) {
