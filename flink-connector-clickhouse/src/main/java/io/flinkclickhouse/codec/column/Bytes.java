@@ -51,13 +51,6 @@ final class Bytes {
         return start;
     }
 
-    byte[] roomAt(int start, int count) {
-        if (array.length - start < count + SLACK) {
-            grow((long) start + count + SLACK);
-        }
-        return array;
-    }
-
     void reserve(int capacity) {
         if (array.length < capacity) {
             array = Arrays.copyOf(array, capacity);
@@ -126,6 +119,19 @@ final class Bytes {
         }
         int start = extend(length);
         source.get(array, start, (int) length);
+    }
+
+    /** Appends little-endian ints, each raised by {@code shift}. */
+    void appendShifted(byte[] ints, int from, int count, int shift) {
+        int start = extend((long) count * Integer.BYTES);
+        byte[] target = array;
+        for (int at = 0; at < count * Integer.BYTES; at += Integer.BYTES) {
+            INTS.set(target, start + at, getInt(ints, from + at) + shift);
+        }
+    }
+
+    static int getInt(byte[] bytes, int offset) {
+        return (int) INTS.get(bytes, offset);
     }
 
     static long getLong(byte[] bytes, int offset) {

@@ -1,8 +1,10 @@
 package io.flinkclickhouse.codec.column;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -13,7 +15,7 @@ import org.apache.flink.annotation.Internal;
 @Internal
 public final class JsonText {
 
-    private static final JsonFactory JSON = new JsonFactory();
+    private static final JsonFactory JSON = factory().build();
 
     /** The category matches a surrogate only where it is not half of a pair. */
     private static final Pattern LONE_SURROGATE = Pattern.compile("\\p{Cs}");
@@ -25,6 +27,11 @@ public final class JsonText {
     }
 
     private JsonText() {}
+
+    /** Jackson's own pool is thread-local, which would keep a finished job's classes loaded. */
+    public static JsonFactoryBuilder factory() {
+        return new JsonFactoryBuilder().recyclerPool(JsonRecyclerPools.newConcurrentDequePool());
+    }
 
     /** The value's JSON, which can always be encoded as UTF-8. */
     public static String of(Value value) {

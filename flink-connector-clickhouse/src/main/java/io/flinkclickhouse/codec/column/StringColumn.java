@@ -36,23 +36,15 @@ public final class StringColumn extends ScalarColumn {
         data.extendNotingEnd(length + 1, (bytes << Byte.SIZE) | length, ends);
     }
 
-    /** Where the next string would start in {@link #array()}, at its length. */
-    public int size() {
-        return data.size();
-    }
-
     /**
-     * Returns {@link #array()} with room for {@code count} bytes at {@code start}, which may lie
-     * past the column's end. What is put there stays until {@link #adopt}, or the next append.
+     * Appends strings that lie at the start of {@code strings}, each after its length.
+     *
+     * @param packedEnds says where each ends, in little-endian ints from {@code from} on
      */
-    public byte[] roomAt(int start, int count) {
-        return data.roomAt(start, count);
-    }
-
-    /** Appends the strings that were put past the end, given where each ends, as packed ints. */
-    public void adopt(byte[] packedEnds, int from, int count) {
-        ends.append(packedEnds, from, count * Integer.BYTES);
-        data.extend(end(rows() - 1) - data.size());
+    public void appendPacked(byte[] strings, byte[] packedEnds, int from, int count) {
+        int shift = data.size();
+        data.append(strings, 0, Bytes.getInt(packedEnds, from + (count - 1) * Integer.BYTES));
+        ends.appendShifted(packedEnds, from, count, shift);
     }
 
     public void append(byte[] value) {

@@ -3,18 +3,18 @@ package io.flinkclickhouse.codec.read;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.flinkclickhouse.codec.column.JsonText;
 import io.flinkclickhouse.type.ClickHouseType;
 import io.flinkclickhouse.type.TypeKind;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
 
 /** Reads JSON text as Flink's VARIANT. Must not be loaded before Flink 2.1. */
 final class VariantConversion {
-    private static final JsonFactory JSON = new JsonFactory();
+    private static final JsonFactory JSON = JsonText.factory().build();
 
     private VariantConversion() {}
 
@@ -55,10 +55,11 @@ final class VariantConversion {
             return true;
         }
         double nearest = exact.doubleValue();
-        return Double.isFinite(nearest)
-                && new BigDecimal(nearest)
-                                .round(new MathContext(exact.stripTrailingZeros().precision()))
-                                .compareTo(exact)
-                        == 0;
+        if (!Double.isFinite(nearest) || nearest == 0) {
+            return exact.signum() == 0;
+        }
+        // The double must agree with the number in every digit that was given.
+        BigDecimal error = new BigDecimal(nearest).subtract(exact).abs();
+        return error.compareTo(exact.stripTrailingZeros().ulp()) < 0;
     }
 }

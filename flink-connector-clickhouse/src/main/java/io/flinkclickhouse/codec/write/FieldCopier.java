@@ -1,6 +1,5 @@
 package io.flinkclickhouse.codec.write;
 
-import io.flinkclickhouse.codec.column.StringColumn;
 import org.apache.flink.table.data.RowData;
 
 /** Copies one field of a row onto the {@link Stage}. */
@@ -15,6 +14,7 @@ interface FieldCopier {
      *
      * @param memory holds {@code in} from {@code base} on, if that is binary
      * @param waiting the stage's array, in which this is row number {@code row}
+     * @param strings the stage's array for each {@link StringLane}
      */
-    long copy(RowData in, byte[] memory, int base, byte[] waiting, int row, StringColumn[] strings);
+    long copy(RowData in, byte[] memory, int base, byte[] waiting, int row, byte[][] strings);
 }

@@ -62,7 +62,7 @@ public final class Fields {
     public void pointTo(RowData value) {
         if (isBinary(value)) {
             BinarySection binary = (BinarySection) value;
-            pointToRow(bytes(binary), onHeap(binary) ? binary.getOffset() : 0, value.getArity());
+            pointToRow(bytes(binary), offset(binary), value.getArity());
         } else {
             memory = null;
             // Storing a reference costs a garbage collector's barrier, and rows are often reused.
@@ -75,7 +75,7 @@ public final class Fields {
     private void pointTo(ArrayData value) {
         if (value instanceof BinaryArrayData && isReadable((BinaryArrayData) value)) {
             BinaryArrayData binary = (BinaryArrayData) value;
-            pointToArray(bytes(binary), onHeap(binary) ? binary.getOffset() : 0);
+            pointToArray(bytes(binary), offset(binary));
         } else {
             memory = null;
             row = null;
@@ -93,7 +93,13 @@ public final class Fields {
         return binary.getSegments().length == 1 && !binary.getSegments()[0].isOffHeap();
     }
 
-    private byte[] bytes(BinarySection binary) {
+    /** Where the data starts in {@link #bytes}. */
+    static int offset(BinarySection binary) {
+        return onHeap(binary) ? binary.getOffset() : 0;
+    }
+
+    /** The array that holds the data, or a copy that lasts until the next call. */
+    byte[] bytes(BinarySection binary) {
         if (onHeap(binary)) {
             return binary.getSegments()[0].getArray();
         }
@@ -150,15 +156,6 @@ public final class Fields {
 
     private ArrayData array() {
         return requireNonNull(array);
-    }
-
-    /** The bytes that hold the binary data. Only where {@link #isBinary()}, like the next. */
-    byte[] memory() {
-        return requireNonNull(memory);
-    }
-
-    int base() {
-        return base;
     }
 
     /** The number of an array's elements. */

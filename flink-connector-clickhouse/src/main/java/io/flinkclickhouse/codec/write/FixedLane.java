@@ -126,7 +126,7 @@ final class FixedLane extends Lane {
     }
 
     @Override
-    void flushValues(byte[] waiting, int rows) {
+    void flushValues(byte[] waiting, byte[][] strings, int rows) {
         column.appendPacked(waiting, valuesAt, rows);
     }
 }

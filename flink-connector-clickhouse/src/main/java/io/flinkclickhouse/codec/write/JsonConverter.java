@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.google.common.base.Utf8;
+import io.flinkclickhouse.codec.column.JsonText;
 import io.flinkclickhouse.codec.column.StringColumn;
 import io.flinkclickhouse.type.ClickHouseType;
 import java.io.IOException;
@@ -24,7 +25,7 @@ final class JsonConverter extends Converter {
 
     private static final int MAX_DEPTH = 256;
     private static final JsonFactory JSON =
-            JsonFactory.builder()
+            JsonText.factory()
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .disable(JsonFactory.Feature.CHARSET_DETECTION)
                     .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)

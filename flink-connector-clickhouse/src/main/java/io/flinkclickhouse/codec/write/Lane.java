@@ -43,7 +43,7 @@ abstract class Lane {
         this.columnWidth = columnWidth;
         this.width = Math.min(columnWidth, Long.BYTES);
         this.flagsAt = nullable == null ? NO_FLAGS : start;
-        // With room for a number before the first row.
+        // The number before the first row is always zero.
         this.valuesAt = start + (nullable == null ? 0 : Stage.ROWS) + Long.BYTES;
     }
 
@@ -71,14 +71,14 @@ abstract class Lane {
     abstract FieldCopier fromGetters(int field);
 
     /** Moves the first {@code rows} rows into the column. */
-    final void flush(byte[] waiting, int rows) {
+    final void flush(byte[] waiting, byte[][] strings, int rows) {
         if (nullable != null) {
             nullable.flags().appendPacked(waiting, flagsAt, rows);
         }
-        flushValues(waiting, rows);
+        flushValues(waiting, strings, rows);
     }
 
-    abstract void flushValues(byte[] waiting, int rows);
+    abstract void flushValues(byte[] waiting, byte[][] strings, int rows);
 
     static void setFlag(byte[] waiting, int flagsAt, int row, boolean isNull) {
         if (flagsAt != NO_FLAGS) {

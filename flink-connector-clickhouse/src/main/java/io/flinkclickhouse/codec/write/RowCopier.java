@@ -4,7 +4,6 @@ import com.google.common.base.Throwables;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
-import io.flinkclickhouse.codec.column.StringColumn;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -33,7 +32,7 @@ final class RowCopier {
                     int.class,
                     byte[].class,
                     int.class,
-                    StringColumn[].class);
+                    byte[][].class);
 
     private static final Cache<List<Object>, RowCopier> SHARED =
             CacheBuilder.newBuilder().maximumSize(256).build();
@@ -102,8 +101,7 @@ final class RowCopier {
     }
 
     /** As {@link FieldCopier#copy}, for all fields. */
-    long copy(
-            RowData in, byte[] memory, int base, byte[] waiting, int row, StringColumn[] strings) {
+    long copy(RowData in, byte[] memory, int base, byte[] waiting, int row, byte[][] strings) {
         try {
             long bytes = 0;
             for (MethodHandle handle : handles) {

@@ -1,18 +1,18 @@
 package io.flinkclickhouse.codec.write;
 
 import io.flinkclickhouse.codec.column.FixedColumn;
-import io.flinkclickhouse.codec.column.StringColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinarySection;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * The fast way for a row's strings and {@link Verbatim} values. They wait in one small array, and
- * go to their columns many rows at a time, which costs a fraction of growing every column for every
+ * The fast way for a row's strings and {@link Verbatim} values. They wait in small arrays, and go
+ * to their columns many rows at a time, which costs a fraction of growing every column for every
  * row. It only ever takes values or declines them: converting and refusing are left to the slots.
  */
 @Internal
@@ -21,14 +21,16 @@ public final class Stage {
     /** Few enough to stay in the processor's nearest caches. */
     static final int ROWS = 120;
 
+    private static final int MOST_BYTES = 128 << 10;
+
     private final List<Lane> lanes = new ArrayList<>();
-    private final List<StringLane> stringLanes = new ArrayList<>();
-    private final StringColumn[] strings;
+
+    private final byte[][] strings;
     private final int[] otherSlots;
     private final int bytesPerRow;
     private final int lastPosition;
     private final byte[] waiting;
-    private final Fields cursor = new Fields();
+    private final Fields copies = new Fields();
     private RowCopier[] copiers = {};
     private int rows;
     private long bytes;
@@ -36,22 +38,21 @@ public final class Stage {
     /** The three arrays describe the same columns. */
     public Stage(Slot[] slots, int[] positions, LogicalType[] types) {
         IntStream.Builder others = IntStream.builder();
+        int stringLanes = 0;
         for (int i = 0; i < slots.length; i++) {
             FixedColumn values = slots[i].verbatimTarget();
             StringConverter string = slots[i].stringConverter();
             if (values != null) {
                 lanes.add(new FixedLane(slots[i], values, positions[i], types[i], endOfLanes()));
             } else if (string != null) {
-                StringLane lane =
+                lanes.add(
                         new StringLane(
-                                slots[i], string, positions[i], stringLanes.size(), endOfLanes());
-                lanes.add(lane);
-                stringLanes.add(lane);
+                                slots[i], string, positions[i], stringLanes++, endOfLanes()));
             } else {
                 others.add(i);
             }
         }
-        strings = stringLanes.stream().map(StringLane::column).toArray(StringColumn[]::new);
+        strings = new byte[stringLanes][0];
         otherSlots = others.build().toArray();
         bytesPerRow = lanes.stream().mapToInt(Lane::bytesPerRow).sum();
         lastPosition = IntStream.of(positions).max().orElse(-1);
@@ -77,11 +78,7 @@ public final class Stage {
         if (row.getArity() <= lastPosition) {
             return FieldCopier.DECLINED;
         }
-        if (rows == 0) {
-            for (int i = 0; i < stringLanes.size(); i++) {
-                stringLanes.get(i).begin(waiting);
-            }
-        }
+
         return bytesPerRow + (JoinedRows.isJoined(row) ? readHalves(row, 0) : readPart(row, 0));
     }
 
@@ -100,9 +97,8 @@ public final class Stage {
         byte[] memory = waiting;
         int base = 0;
         if (binary) {
-            cursor.pointTo(part);
-            memory = cursor.memory();
-            base = cursor.base();
+            memory = copies.bytes((BinarySection) part);
+            base = Fields.offset((BinarySection) part);
         }
         return copier(first, part.getArity(), binary)
                 .copy(part, memory, base, waiting, rows, strings);
@@ -122,13 +118,13 @@ public final class Stage {
     /** Keeps the row that was just read, and tells whether there is room for another. */
     public boolean keep(long rowBytes) {
         bytes += rowBytes;
-        return ++rows < ROWS;
+        return ++rows < ROWS && bytes < MOST_BYTES;
     }
 
     /** Moves the waiting rows into their columns. */
     public void flush() {
         for (int i = 0; rows > 0 && i < lanes.size(); i++) {
-            lanes.get(i).flush(waiting, rows);
+            lanes.get(i).flush(waiting, strings, rows);
         }
         clear();
     }

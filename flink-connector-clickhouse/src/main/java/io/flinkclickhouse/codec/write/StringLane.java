@@ -5,13 +5,13 @@ import io.flinkclickhouse.codec.column.StringColumn;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.StringData;
 
 /**
- * The strings of one column on the {@link Stage}. A row's number is where its string ends. The
- * bytes go straight to their place behind the column's end, where they count only once they are
- * flushed.
+ * The strings of one column on the {@link Stage}. They wait in an array of their own, each after
+ * its length, and a row's number is where its string ends.
  */
 final class StringLane extends Lane {
 
@@ -32,15 +32,6 @@ final class StringLane extends Lane {
         this.column = converter.column();
         this.text = converter.takesText();
         this.index = index;
-    }
-
-    StringColumn column() {
-        return column;
-    }
-
-    /** Notes where the first row's string is to start. */
-    void begin(byte[] waiting) {
-        INTS.set(waiting, valuesAt - Integer.BYTES, column.size());
     }
 
     @Override
@@ -65,12 +56,13 @@ final class StringLane extends Lane {
             int end = ends + row * Integer.BYTES;
             // The top bit marks up to seven bytes that lie in the word itself, beside their length.
             return word < 0
-                    ? putShort(word, (int) (word >>> 56) & 0x7F, strings[own], waiting, end)
+                    ? putShort(word, (int) (word >>> 56) & 0x7F, strings, own, waiting, end)
                     : put(
                             memory,
                             base + (int) (word >> 32),
                             (int) word,
-                            strings[own],
+                            strings,
+                            own,
                             waiting,
                             end);
         };
@@ -88,59 +80,76 @@ final class StringLane extends Lane {
             setFlag(waiting, flags, row, isNull);
             int end = ends + row * Integer.BYTES;
             if (isNull) {
-                return nullFits ? putShort(0, 0, strings[own], waiting, end) : FieldCopier.DECLINED;
+                return nullFits ? putShort(0, 0, strings, own, waiting, end) : FieldCopier.DECLINED;
             } else if (isText) {
-                return putText(in.getString(field), strings[own], waiting, end);
+                return putText(in.getString(field), strings, own, waiting, end);
             }
             byte[] bytes = in.getBinary(field);
-            return put(bytes, 0, bytes.length, strings[own], waiting, end);
+            return put(bytes, 0, bytes.length, strings, own, waiting, end);
         };
     }
 
     // Each of these puts one string after the last, and notes its end at waiting[end].
 
-    private static long putText(StringData value, StringColumn out, byte[] waiting, int end) {
+    private static long putText(
+            StringData value, byte[][] strings, int own, byte[] waiting, int end) {
         byte[] latin1 = Utf8Text.latin1(value);
         if (latin1 != null && latin1.length <= LONGEST) {
             int start = start(waiting, end);
-            byte[] target = out.roomAt(start, latin1.length + Integer.BYTES);
+            byte[] target = room(strings, own, start, latin1.length + Integer.BYTES);
             int at = NativeOutput.putVarInt(target, start, latin1.length);
             if (AsciiStrings.copy(latin1, target, at)) {
                 return noteEnd(start, at + latin1.length, waiting, end);
             }
         }
-        return putEncoded(value, out, waiting, end);
+        return putEncoded(value, strings, own, waiting, end);
     }
 
     private static long putShort(
-            long bytes, int length, StringColumn out, byte[] waiting, int end) {
+            long bytes, int length, byte[][] strings, int own, byte[] waiting, int end) {
         int start = start(waiting, end);
-        LONGS.set(out.roomAt(start, Long.BYTES), start, (bytes << Byte.SIZE) | length);
+        LONGS.set(room(strings, own, start, Long.BYTES), start, (bytes << Byte.SIZE) | length);
         return noteEnd(start, start + 1 + length, waiting, end);
     }
 
     private static long put(
-            byte[] source, int offset, int length, StringColumn out, byte[] waiting, int end) {
+            byte[] source,
+            int offset,
+            int length,
+            byte[][] strings,
+            int own,
+            byte[] waiting,
+            int end) {
         if (length > LONGEST) {
             return FieldCopier.DECLINED;
         }
         int start = start(waiting, end);
-        byte[] target = out.roomAt(start, length + Integer.BYTES);
+        byte[] target = room(strings, own, start, length + Integer.BYTES);
         int at = NativeOutput.putVarInt(target, start, length);
         System.arraycopy(source, offset, target, at, length);
         return noteEnd(start, at + length, waiting, end);
     }
 
-    private static long putEncoded(StringData value, StringColumn out, byte[] waiting, int end) {
+    private static long putEncoded(
+            StringData value, byte[][] strings, int own, byte[] waiting, int end) {
         int length = Utf8Text.length(value);
         if (length < 0 || length > LONGEST) {
             return FieldCopier.DECLINED;
         }
         int start = start(waiting, end);
-        byte[] target = out.roomAt(start, length + Integer.BYTES);
+        byte[] target = room(strings, own, start, length + Integer.BYTES);
         int at = NativeOutput.putVarInt(target, start, length);
         Utf8Text.copy(value, target, at, length);
         return noteEnd(start, at + length, waiting, end);
+    }
+
+    /** Returns the lane's array, with room for {@code count} bytes and a long at {@code start}. */
+    private static byte[] room(byte[][] strings, int own, int start, int count) {
+        int needed = start + count + Long.BYTES;
+        if (strings[own].length < needed) {
+            strings[own] = Arrays.copyOf(strings[own], 2 * needed);
+        }
+        return strings[own];
     }
 
     private static int start(byte[] waiting, int end) {
@@ -153,7 +162,7 @@ final class StringLane extends Lane {
     }
 
     @Override
-    void flushValues(byte[] waiting, int rows) {
-        column.adopt(waiting, valuesAt, rows);
+    void flushValues(byte[] waiting, byte[][] strings, int rows) {
+        column.appendPacked(strings[index], waiting, valuesAt, rows);
     }
 }
