@@ -56,6 +56,11 @@ final class FrameWriter {
                                         : compressor.maxCompressedLength(largest))];
     }
 
+    static long sizeUncompressed(long plainBytes) {
+        long frames = (plainBytes + PLAIN_BYTES_PER_FRAME - 1) / PLAIN_BYTES_PER_FRAME;
+        return plainBytes + frames * DATA_OFFSET;
+    }
+
     /** Makes the frames for {@code size} bytes, which are spread over the buffers. */
     static <E extends Exception> void write(
             List<ByteBuffer> buffers, long size, Compression compression, Receiver<E> receiver)

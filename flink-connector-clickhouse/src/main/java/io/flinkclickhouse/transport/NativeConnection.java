@@ -5,8 +5,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.IOUtils;
@@ -65,11 +63,9 @@ final class NativeConnection extends Connection {
         Statement insert = statement.withSql(statement.sql() + " FORMAT Native");
         if ("1".equals(statement.settings().get("input_format_null_as_default"))) {
             // For a NULL in a Data packet the server stores a zero, not the column's DEFAULT.
-            Payload plain =
-                    payload.isFramed()
-                            ? Payload.plain(List.of(ByteBuffer.wrap(payload.toPlainBytes())))
-                            : payload;
-            open.requests.queryWithBlock(insert, server, plain, () -> mayHaveArrived = true);
+
+            open.requests.queryWithBlock(
+                    insert, server, payload.unframed(), () -> mayHaveArrived = true);
             open.replies.end(false);
             return;
         }

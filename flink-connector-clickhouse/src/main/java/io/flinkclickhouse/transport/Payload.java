@@ -1,6 +1,7 @@
 package io.flinkclickhouse.transport;
 
 import java.io.ByteArrayInputStream;
+import java.io.DataOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -77,7 +78,29 @@ public final class Payload {
 
     /** Returns the checksummed frames. Those of a plain payload hold its bytes uncompressed. */
     public byte[] frames() {
-        return join(framed ? buffers : toFrames(onTheWay));
+        return join(framed ? buffers : toFrames(Compression.NONE));
+    }
+
+    /** Writes the length of {@link #frames()} and then those, without joining them first. */
+    public void storeFrames(DataOutput out) throws IOException {
+        if (framed) {
+            out.writeInt(Math.toIntExact(size));
+            for (ByteBuffer buffer : buffers) {
+                store(buffer, out);
+            }
+        } else {
+            out.writeInt(Math.toIntExact(FrameWriter.sizeUncompressed(size)));
+            FrameWriter.write(buffers, size, Compression.NONE, (frame, last) -> store(frame, out));
+        }
+    }
+
+    private static void store(ByteBuffer buffer, DataOutput out) throws IOException {
+        out.write(buffer.array(), buffer.arrayOffset() + buffer.position(), buffer.remaining());
+    }
+
+    /** Returns the block without frames. */
+    Payload unframed() {
+        return framed ? plain(List.of(ByteBuffer.wrap(toPlainBytes()))) : plain(buffers);
     }
 
     /**
@@ -97,9 +120,9 @@ public final class Payload {
         }
     }
 
-    /** Returns the bytes on the wire. If they are compressed on the way, it must have been sent. */
+    /** Returns the bytes on the wire. Compressing on the way lowers them once it has happened. */
     public long size() {
-        return onTheWay == Compression.NONE ? size : written;
+        return written > 0 ? written : size;
     }
 
     boolean isFramed() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.clickhouse.data.ClickHouseCityHash;
 import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -50,6 +51,18 @@ class PayloadTest {
         assertThat(stored.toPlainBytes()).isEqualTo(data);
         assertThat(plain.toPlainBytes()).isEqualTo(data);
         assertThat(stored.size() < plain.size()).isEqualTo(compression != Compression.NONE);
+        for (Payload payload : List.of(plain, stored)) {
+            ByteArrayOutputStream file = new ByteArrayOutputStream();
+            payload.storeFrames(new DataOutputStream(file));
+            byte[] frames = payload.frames();
+
+            assertThat(file.toByteArray())
+                    .isEqualTo(
+                            ByteBuffer.allocate(4 + frames.length)
+                                    .putInt(frames.length)
+                                    .put(frames)
+                                    .array());
+        }
         Payload sent = plain.compressOnTheWay(compression);
         for (int attempt = 0; attempt < 2; attempt++) {
             ByteArrayOutputStream wire = new ByteArrayOutputStream();

@@ -18,11 +18,13 @@ import org.apache.flink.types.StringValue;
 
 /**
  * Sealed blocks as they are stored, in checkpoints and spool files alike. In version 1 a block's
- * bytes are one Native block in ClickHouse's compressed frames, which carry checksums.
+ * bytes are one Native block in ClickHouse's frames, which carry checksums and name their
+ * compression.
  */
 final class BlockFormat {
     private static final int MAGIC = 0x46434842;
     private static final int VERSION = 1;
+    private static final int READ_BYTES = 64 << 10;
 
     private BlockFormat() {}
 
@@ -37,9 +39,9 @@ final class BlockFormat {
             out.writeBoolean(block.holdsDeadLetters());
             if (!block.holdsDeadLetters()) {
                 ByteBuffer kinds = ByteBuffer.wrap(block.kinds(), 0, block.rows());
-                write(Payload.plain(List.of(kinds)).compress(Compression.LZ4), out);
+                Payload.plain(List.of(kinds)).compress(Compression.LZ4).storeFrames(out);
             }
-            write(block.payload(), out);
+            block.payload().storeFrames(out);
         }
     }
 
@@ -86,15 +88,13 @@ final class BlockFormat {
         return new Destination(table, columns, route, in.readBoolean());
     }
 
-    private static void write(Payload payload, DataOutput out) throws IOException {
-        byte[] frames = payload.frames();
-        out.writeInt(frames.length);
-        out.write(frames);
-    }
-
     private static Payload readPayload(DataInput in) throws IOException {
         byte[] frames = new byte[in.readInt()];
-        in.readFully(frames);
+        // In pieces, since a file's stream takes as much native memory as it is asked for.
+        for (int at = 0, count; at < frames.length; at += count) {
+            count = Math.min(READ_BYTES, frames.length - at);
+            in.readFully(frames, at, count);
+        }
         return Payload.ofFrames(frames);
     }
 }

@@ -9,6 +9,7 @@ import io.flinkclickhouse.sink.send.Destination;
 import io.flinkclickhouse.sink.send.SealedBlock;
 import io.flinkclickhouse.sink.send.SinkMetrics;
 import io.flinkclickhouse.transport.Compression;
+import io.flinkclickhouse.transport.Payload;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -82,16 +83,18 @@ public final class Staging implements Outlet, AutoCloseable {
 
     @Override
     public void accept(long sequence, List<SealedBlock> blocks) throws IOException {
+        boolean asTheyAre = goToLocalFileUncompressed(blocks);
         List<SealedBlock> kept = new ArrayList<>();
         long bytes = 0;
         for (SealedBlock block : blocks) {
-            SealedBlock copy = detach(block);
+            SealedBlock copy = pin(block, asTheyAre ? block.payload() : compress(block.payload()));
             kept.add(copy);
             bytes += copy.payload().size();
             metrics.handedOver(copy, copy.payload().size());
         }
         Committable committable;
-        if (reserveMemory(bytes + blocks.stream().mapToLong(SealedBlock::rows).sum())) {
+        if (!asTheyAre
+                && reserveMemory(bytes + blocks.stream().mapToLong(SealedBlock::rows).sum())) {
             committable = new Committable(origin, sequence, bytes, kept, "");
         } else {
             Path file = Spool.file(spool.orElseThrow(this::noSpool), origin, sequence);
@@ -104,14 +107,26 @@ public final class Staging implements Outlet, AutoCloseable {
         }
     }
 
-    /** Returns the block compressed, and so no longer a view of its batch's buffers. */
-    private SealedBlock detach(SealedBlock block) {
+    /** Where neither the spool nor the server wants few bytes, compressing only costs time. */
+    private boolean goToLocalFileUncompressed(List<SealedBlock> blocks) throws IOException {
+        return connections.compression() == Compression.NONE
+                && spool.isPresent()
+                && blocks.stream().mapToLong(block -> block.payload().size()).sum() > memoryLimit()
+                && "file".equals(spool.get().getFileSystem().getUri().getScheme());
+    }
+
+    /** The result is no longer a view of the batch's buffers. */
+    private Payload compress(Payload payload) {
         Compression wanted = connections.compression();
+        return payload.compress(wanted == Compression.NONE ? Compression.LZ4 : wanted);
+    }
+
+    private SealedBlock pin(SealedBlock block, Payload payload) {
         Destination destination = block.destination();
         return new SealedBlock(
                 block.token(),
                 destination.by(connections.pin(destination.route())),
-                block.payload().compress(wanted == Compression.NONE ? Compression.LZ4 : wanted),
+                payload,
                 block.rows(),
                 Arrays.copyOf(block.kinds(), block.holdsDeadLetters() ? 0 : block.rows()));
     }
