@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkclickhouse.support.Changes;
 import io.flinkclickhouse.support.Database;
+import io.flinkclickhouse.testkit.ClickHouseServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +52,24 @@ class ArrangingTest {
 
         assertThat(db.rows("SELECT id, splitByChar('_', _part)[4] FROM $db.t ORDER BY id"))
                 .containsExactly("1 0", "2 1", "3 1");
+    }
+
+    @Test
+    void aProfileThatLocksTheServersMergingStillGetsTheRows() throws Exception {
+        String profile =
+                """
+                <profiles><default><constraints>
+                  <optimize_on_insert><readonly/></optimize_on_insert>
+                </constraints></default></profiles>
+                """;
+        try (ClickHouseServer server = ClickHouseServer.builder().users(profile).start()) {
+            Database locked = new Database(server);
+
+            write(Changes.sink(locked).setPrimaryKey("id"), "+I 1 a");
+
+            assertThat(locked.rows("SELECT id, v, splitByChar('_', _part)[4] FROM $db.t"))
+                    .containsExactly("1 a 1");
+        }
     }
 
     @Test

@@ -1,16 +1,12 @@
 package io.flinkclickhouse.sink.send;
 
 import io.flinkclickhouse.codec.Block;
-import io.flinkclickhouse.codec.InsertSettings;
 import io.flinkclickhouse.sink.config.BadRowPolicy;
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.transport.Payload;
-import io.flinkclickhouse.transport.Statement;
 import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -21,18 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class BlockInserter {
-    private static final String PARTITION_LIMIT = "max_partitions_per_insert_block";
 
     private static final String NOT_SPLIT =
             " A block for a Distributed table is not split, as other shards may have stored their rows. With 'sink.shard-routing' = 'direct' it is.";
 
     private final SinkSettings settings;
     private final Connections connections;
-    private final SinkMetrics metrics;
+    private final Inserts inserts;
     private final BadRowLog badRows;
-
-    /** Cleared once the server has refused to lift its partition limit. */
-    private volatile boolean mayLiftPartitionLimit;
 
     public BlockInserter(
             SinkSettings settings,
@@ -41,9 +33,8 @@ public final class BlockInserter {
             BadRowLog badRows) {
         this.settings = settings;
         this.connections = connections;
-        this.metrics = metrics;
+        this.inserts = new Inserts(settings, connections, metrics);
         this.badRows = badRows;
-        this.mayLiftPartitionLimit = !settings.connection().settings().containsKey(PARTITION_LIMIT);
     }
 
     /** Returns the bytes sent for the block as a whole. */
@@ -60,7 +51,7 @@ public final class BlockInserter {
     private @Nullable TransportException refusal(SealedBlock block, String token, Payload payload)
             throws IOException {
         try {
-            sendAcrossPartitions(block.destination(), token, payload);
+            inserts.insert(block.destination(), token, payload);
             return null;
         } catch (TransportException e) {
             boolean setAside =
@@ -86,65 +77,6 @@ public final class BlockInserter {
                                             ? " 'sink.on-bad-row' = 'dead-letter' sets such rows aside."
                                             : ""),
                     e);
-        }
-    }
-
-    /** Whole, a block makes one part per partition; halves would make many times as many. */
-    private void sendAcrossPartitions(Destination destination, String token, Payload payload)
-            throws IOException {
-        Statement statement = statement(destination, token);
-        try {
-            send(destination, statement, payload);
-        } catch (TransportException limited) {
-            if (!limited.isTooManyPartitions() || !mayLiftPartitionLimit) {
-                throw limited;
-            }
-            try {
-                send(destination, statement.withSetting(PARTITION_LIMIT, "0"), payload);
-            } catch (TransportException e) {
-                if (!e.isSettingRefused()) {
-                    throw e;
-                }
-                mayLiftPartitionLimit = false;
-                throw limited;
-            }
-        }
-    }
-
-    private Statement statement(Destination destination, String token) {
-        Statement statement =
-                Statement.of(destination.insertStatement())
-                        .withColumnTypes(
-                                destination.table().database(),
-                                destination.table().table(),
-                                destination.columns())
-                        .withSetting("insert_deduplication_token", token);
-        for (Map.Entry<String, String> setting :
-                InsertSettings.of(destination.serverDefaults()).entrySet()) {
-            statement = statement.withSetting(setting.getKey(), setting.getValue());
-        }
-        if (settings.layout().mode() == SinkMode.SNAPSHOT && settings.batching().coalesce()) {
-            // The server's own search for a key's last row would find nothing, and cost it more
-            // than all the rest of the insert.
-            statement = unlessUserSet(statement, "optimize_on_insert", "0");
-        }
-        return unlessUserSet(statement, "log_comment", settings.name());
-    }
-
-    private Statement unlessUserSet(Statement statement, String setting, String value) {
-        return settings.connection().settings().containsKey(setting)
-                ? statement
-                : statement.withSetting(setting, value);
-    }
-
-    private void send(Destination destination, Statement statement, Payload payload)
-            throws IOException {
-        long start = System.nanoTime();
-        metrics.insertStarted();
-        try {
-            connections.insert(destination.route(), statement, payload);
-        } finally {
-            metrics.insertEnded(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
         }
     }
 
