@@ -30,12 +30,12 @@ final class Ceiling {
         this.dictionaries = dictionaries;
     }
 
-    /** Posts two blocks at a time, with these settings besides the server's defaults. */
-    Writer with(String... settings) {
-        return table -> post(table, settings);
+    /** Posts that many blocks at a time, with these settings besides the server's defaults. */
+    Writer withInFlight(int inserts, String... settings) {
+        return table -> post(table, inserts, settings);
     }
 
-    private Measurement post(Table table, String... settings) throws Exception {
+    private Measurement post(Table table, int inFlight, String... settings) throws Exception {
         String insert =
                 "INSERT INTO "
                         + table.name()
@@ -48,7 +48,7 @@ final class Ceiling {
                 blocks(table).stream()
                         .map(block -> Executors.callable(() -> server.insert(insert, block)))
                         .collect(Collectors.toList());
-        ExecutorService threads = Executors.newFixedThreadPool(2);
+        ExecutorService threads = Executors.newFixedThreadPool(inFlight);
         try {
             Meter meter = new Meter(server);
             meter.start();

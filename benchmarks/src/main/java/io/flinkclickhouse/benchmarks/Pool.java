@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.formats.json.JsonRowDataDeserializationSchema;
@@ -66,19 +67,25 @@ final class Pool {
         return (form == Form.GENERIC ? generic : binary)[(int) position & (generic.length - 1)];
     }
 
-    /** Returns a cursor for one thread. */
+    /** Returns a cursor for one thread, which has a copy of the rows to itself. */
     Cursor cursor(Form form) {
-        return form == Form.GENERIC ? this::newGenericRow : binaryCursor();
+        return form == Form.GENERIC ? genericCursor() : binaryCursor();
     }
 
-    private RowData newGenericRow(long position, long id) {
-        GenericRowData pooled = (GenericRowData) row(Form.GENERIC, position);
-        GenericRowData row = new GenericRowData(pooled.getArity());
-        row.setField(0, id);
-        for (int i = 1; i < pooled.getArity(); i++) {
-            row.setField(i, pooled.getField(i));
-        }
-        return row;
+    private Cursor genericCursor() {
+        GenericRowData[] own =
+                Arrays.stream(generic).map(Pool::copy).toArray(GenericRowData[]::new);
+        return (position, id) -> {
+            GenericRowData row = own[(int) position & (own.length - 1)];
+            row.setRowKind(RowKind.INSERT);
+            row.setField(0, id);
+            return row;
+        };
+    }
+
+    private static GenericRowData copy(GenericRowData row) {
+        return GenericRowData.of(
+                IntStream.range(0, row.getArity()).mapToObj(row::getField).toArray());
     }
 
     private Cursor binaryCursor() {

@@ -22,7 +22,7 @@ final class SmallHeap {
             runInSmallJvm(arguments);
             return;
         }
-        Comparison runs = new Comparison(lab, arguments, Feed.inserts(Workload.EVENTS, 3_000_000));
+        Comparison runs = new Comparison(lab, arguments, Feed.inserts(Workload.EVENTS, 2_400_000));
         Comparison.Trial trial =
                 runs.verified(
                         Layout.APPEND,

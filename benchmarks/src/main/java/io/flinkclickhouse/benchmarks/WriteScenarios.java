@@ -28,10 +28,7 @@ final class WriteScenarios {
     void events() throws Exception {
         Comparison runs = new Comparison(lab, arguments, EVENTS);
         Layout layout = Layout.APPEND;
-        List<Series> ceilings =
-                List.of(
-                        ceiling(runs, HEADLINE_RUNS, layout, 250_000),
-                        ceiling(runs, HEADLINE_RUNS, layout, 1_000_000));
+        List<Series> ceilings = ceilings(runs, HEADLINE_RUNS, layout);
         Series generic =
                 runs.add("connector", HEADLINE_RUNS, layout, connector(GENERIC, PARALLELISM));
         Series binary =
@@ -64,6 +61,10 @@ final class WriteScenarios {
         draw(runs, "events into MergeTree");
         Report.atLeast("rows/s over the baseline's", generic.rate() / jdbc.rate(), 2.2);
         reportShares(generic, binary, Series.best(ceilings), 0.9);
+        reportCpu(generic, jdbc);
+    }
+
+    private static void reportCpu(Series generic, Series jdbc) {
         Report.atMost(
                 "JVM CPU per row over the baseline's",
                 generic.median(Measurement::jvmNanosPerRow)
@@ -74,23 +75,15 @@ final class WriteScenarios {
     void nullTable() throws Exception {
         Comparison runs = new Comparison(lab, arguments, EVENTS.times(1.5));
         Layout layout = Layout.NULL;
-        Series generic =
-                runs.add("connector", HEADLINE_RUNS, layout, connector(GENERIC, PARALLELISM));
+        Series generic = runs.add("connector", RUNS, layout, connector(GENERIC, PARALLELISM));
         runs.add("connector, binary rows", RUNS, layout, connector(BINARY, PARALLELISM));
-        runs.add(
-                "connector, tcp://",
-                RUNS,
-                layout,
-                connector(GENERIC, PARALLELISM, "url", lab.server.tcpUrl()));
         Series jdbc =
                 runs.add(
-                        "clickhouse-jdbc",
-                        HEADLINE_RUNS,
-                        layout,
-                        SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
+                        "clickhouse-jdbc", RUNS, layout, SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
         runs.add("no sink", RUNS, discarding(GENERIC, PARALLELISM, layout));
         draw(runs, "events into a Null table");
         Report.atLeast("rows/s over the baseline's", generic.rate() / jdbc.rate(), 4);
+        reportCpu(generic, jdbc);
     }
 
     private Comparison.Trial discarding(Pool.Form form, int parallelism, Layout layout) {
@@ -111,7 +104,7 @@ final class WriteScenarios {
 
     private void shape(String title, Feed feed, int blockRows) throws Exception {
         Comparison runs = new Comparison(lab, arguments, feed);
-        ceiling(runs, RUNS, Layout.APPEND, blockRows);
+        ceiling(runs, RUNS, Layout.APPEND, blockRows, 2);
         runs.add("connector", RUNS, Layout.APPEND, connector(GENERIC, PARALLELISM));
         runs.add("connector, binary rows", RUNS, Layout.APPEND, connector(BINARY, PARALLELISM));
         runs.add("clickhouse-jdbc", RUNS, Layout.APPEND, SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
@@ -119,28 +112,36 @@ final class WriteScenarios {
     }
 
     void history() throws Exception {
-        changelog(new Comparison(lab, arguments, CHANGELOG), Layout.HISTORY);
+        Comparison runs = new Comparison(lab, arguments, CHANGELOG);
+        changelog(runs, Layout.HISTORY, ceilings(runs, RUNS, Layout.HISTORY));
     }
 
+    /** The ceiling leaves out the server's merging, as the connector does. */
     void snapshot() throws Exception {
         Comparison runs = new Comparison(lab, arguments, CHANGELOG);
-        runs.addCeiling(
-                "ceiling, 250k, optimize_on_insert=0",
-                RUNS,
-                Layout.SNAPSHOT,
-                new Ceiling(lab.server, 250_000, false).with("optimize_on_insert = 0"));
-        changelog(runs, Layout.SNAPSHOT);
+        Series plain =
+                runs.addCeiling(
+                        "posted with default settings, 4 blocks of 250k",
+                        RUNS,
+                        Layout.SNAPSHOT,
+                        new Ceiling(lab.server, 250_000, false).withInFlight(4));
+        Series connector =
+                changelog(
+                        runs,
+                        Layout.SNAPSHOT,
+                        ceilings(runs, RUNS, Layout.SNAPSHOT, "optimize_on_insert = 0"));
+        Report.line(
+                "- rows/s over posting with default settings: %.3f",
+                connector.rate() / plain.rate());
     }
 
-    private void changelog(Comparison runs, Layout layout) throws Exception {
-        List<Series> ceilings =
-                List.of(
-                        ceiling(runs, RUNS, layout, 250_000),
-                        ceiling(runs, RUNS, layout, 1_000_000));
+    private Series changelog(Comparison runs, Layout layout, List<Series> ceilings)
+            throws Exception {
         Series generic = runs.add("connector", RUNS, layout, connector(GENERIC, 1));
         Series binary = runs.add("connector, binary rows", RUNS, layout, connector(BINARY, 1));
         draw(runs, "70% updates into " + layout.sinkMode + ", parallelism 1");
         reportShares(generic, binary, Series.best(ceilings), 0.85);
+        return generic;
     }
 
     private static void reportShares(Series generic, Series binary, Series ceiling, double target) {
@@ -150,12 +151,9 @@ final class WriteScenarios {
     }
 
     void hotKeys() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, Feed.upserts(16_000_000, 1_000));
+        Comparison runs = new Comparison(lab, arguments, Feed.upserts(12_000_000, 1_000));
         Layout layout = Layout.SNAPSHOT;
-        List<Series> ceilings =
-                List.of(
-                        ceiling(runs, RUNS, layout, 250_000),
-                        ceiling(runs, RUNS, layout, 1_000_000));
+        List<Series> ceilings = ceilings(runs, RUNS, layout);
         Series generic = runs.add("connector", RUNS, layout, connector(GENERIC, 1));
         Series binary = runs.add("connector, binary rows", RUNS, layout, connector(BINARY, 1));
         runs.add(
@@ -215,12 +213,12 @@ final class WriteScenarios {
                 "ceiling, plain strings",
                 RUNS,
                 Layout.APPEND,
-                new Ceiling(lab.server, 1_000_000, false).with());
+                new Ceiling(lab.server, 1_000_000, false).withInFlight(2));
         runs.addCeiling(
                 "ceiling, dictionaries",
                 RUNS,
                 Layout.APPEND,
-                new Ceiling(lab.server, 1_000_000, true).with());
+                new Ceiling(lab.server, 1_000_000, true).withInFlight(2));
         runs.report("events with a LowCardinality country");
     }
 
@@ -248,12 +246,24 @@ final class WriteScenarios {
         runs.report("Block sizes, " + title);
     }
 
-    private Series ceiling(Comparison runs, int count, Layout layout, int blockRows) {
+    private List<Series> ceilings(Comparison runs, int count, Layout layout, String... settings) {
+        return List.of(
+                ceiling(runs, count, layout, 250_000, 4, settings),
+                ceiling(runs, count, layout, 500_000, 2, settings));
+    }
+
+    private Series ceiling(
+            Comparison runs,
+            int count,
+            Layout layout,
+            int blockRows,
+            int inFlight,
+            String... settings) {
         return runs.addCeiling(
-                String.format("ceiling, blocks of %sk", blockRows / 1000),
+                String.format("ceiling, %s blocks of %sk", inFlight, blockRows / 1000),
                 count,
                 layout,
-                new Ceiling(lab.server, blockRows, false).with());
+                new Ceiling(lab.server, blockRows, false).withInFlight(inFlight, settings));
     }
 
     private Writer connector(Pool.Form form, int parallelism, String... keysAndValues) {

@@ -45,7 +45,11 @@ class SmokeTest {
 
     @Test
     void theCeilingStoresTheHistory() throws Exception {
-        assertStores(new Ceiling(lab.server, 400, false).with(), CHANGES, Layout.HISTORY, 1_700);
+        assertStores(
+                new Ceiling(lab.server, 400, false).withInFlight(2),
+                CHANGES,
+                Layout.HISTORY,
+                1_700);
     }
 
     @Test
