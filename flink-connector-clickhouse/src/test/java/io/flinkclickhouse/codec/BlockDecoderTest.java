@@ -69,7 +69,6 @@ class BlockDecoderTest {
             JSON | '{"a":{"b":12345678901234}}' | STRING | {"a":{"b":12345678901234}}
             JSON | '{"a":[1,2]}' | VARIANT | {"a":[1,2]}
             String | '[2.5e3,0.1]' | VARIANT | [2500.0,0.1]
-            String | '6.189700196426902e+26' | VARIANT | 6.189700196426902E26
             Date | '2149-06-06' | DATE | 2149-06-06
             Date32 | '1900-01-01' | DATE | 1900-01-01
             Time | '23:59:59' | TIME | 23:59:59
@@ -181,6 +180,16 @@ class BlockDecoderTest {
     void saysWhyTypesCanNeverFit(String type, String flinkType, String reason) {
         assertThat(BlockDecoder.misfit(ClickHouseType.parse(type), logical(flinkType)))
                 .hasValueSatisfying(found -> assertThat(found).contains(reason));
+    }
+
+    /** The double rounded to these 16 digits ends in 1, yet only this form reads back as it. */
+    @Test
+    void aVariantTakesADoubleInItsShortestForm() throws IOException {
+        InputStream in = new ByteArrayInputStream(block("String", "'6.189700196426902e+26'"));
+
+        assertThat(decoder("String", "VARIANT").read(in))
+                .extracting(row -> row.getVariant(0).getDouble())
+                .containsExactly(0x1p89, 0x1p89);
     }
 
     @Test
