@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** All of quickstart.sh but its build, which cannot run inside a build. */
@@ -22,9 +21,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 class QuickstartIT {
     private record Outcome(int status, String output) {}
 
-    @ParameterizedTest
-    @EnumSource
-    void theDefaultScriptPrintsTheHistoryAndTheCurrentState(Flink flink) throws Exception {
+    @Test
+    void theDefaultScriptPrintsTheHistoryAndTheCurrentState() throws Exception {
+        assertPrintsBothTables(Flink.V2_3);
+    }
+
+    @Test
+    @Tag("long")
+    void theDefaultScriptPrintsTheSameOnTheOldestFlink() throws Exception {
+        assertPrintsBothTables(Flink.V1_20);
+    }
+
+    private static void assertPrintsBothTables(Flink flink) throws Exception {
         Outcome outcome = run(quickstart(flink, Orders.DIRECTORY.resolve("orders.sql")));
 
         assertThat(outcome.status()).as(outcome.output()).isZero();

@@ -6,4 +6,9 @@ interface Backend {
 
     /** Ends the server and removes its data, if it is ours. */
     void close();
+
+    /** The same, while the JVM is ending. */
+    default void closeAtExit() {
+        close();
+    }
 }

@@ -30,7 +30,8 @@ public final class ClickHouseServer implements AutoCloseable {
     public static synchronized ClickHouseServer shared() {
         if (sharedServer == null) {
             Backend backend = Backends.choose(System.getenv(), () -> builder().startEmbedded());
-            Runtime.getRuntime().addShutdownHook(new Thread(backend::close, "clickhouse-stop"));
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(backend::closeAtExit, "clickhouse-stop"));
             sharedServer = new ClickHouseServer(backend, true);
         }
         return sharedServer;

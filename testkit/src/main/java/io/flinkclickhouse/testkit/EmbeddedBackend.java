@@ -96,6 +96,10 @@ final class EmbeddedBackend implements Backend {
         Directories.delete(directory);
     }
 
+    /** The child ends with its parent and removes its data, which can take half a minute. */
+    @Override
+    public void closeAtExit() {}
+
     /** ClickHouse merges the files of NAME.d into NAME.xml. */
     private void writeConfiguration(String name, List<String> fragments) throws IOException {
         try (InputStream base = EmbeddedBackend.class.getResourceAsStream(name + ".xml")) {
