@@ -42,7 +42,7 @@ public final class Benchmarks {
                         + "Without any, all but "
                         + SLOW_SCENARIO
                         + " run.%n%n"
-                        + "  --runs=N            runs of each contender, in place of 3 or 5%n"
+                        + "  --runs=N            runs of each contender, in place of 3%n"
                         + "  --scale=X           multiplies the number of rows%n"
                         + "  --merges            lets the server merge parts during a run%n"
                         + "  --only=REGEX        only contenders with a matching label%n"
@@ -81,20 +81,24 @@ public final class Benchmarks {
     private static Map<String, Scenario> scenarios(Arguments arguments, Chart chart) {
         Function<Lab, WriteScenarios> writing = lab -> new WriteScenarios(lab, arguments, chart);
         Map<String, Scenario> all = new LinkedHashMap<>();
+        // Those with the baseline come first: it has been seen to slow down among other contenders.
         all.put("events", lab -> writing.apply(lab).events());
         all.put("null", lab -> writing.apply(lab).nullTable());
+        all.put("wide", lab -> writing.apply(lab).wide());
+        all.put("nested", lab -> writing.apply(lab).nested());
+        all.put("source", lab -> new ReadScenarios(lab, arguments).source());
+        all.put("lookups", lab -> new ReadScenarios(lab, arguments).lookups());
+        all.put("wire", lab -> writing.apply(lab).wire());
         all.put("exactly-once", lab -> writing.apply(lab).exactlyOnce());
         all.put("history", lab -> writing.apply(lab).history());
         all.put("snapshot", lab -> writing.apply(lab).snapshot());
         all.put("hot-keys", lab -> writing.apply(lab).hotKeys());
 
         all.put("distinct-keys", lab -> writing.apply(lab).distinctKeys());
-        all.put("source", lab -> new ReadScenarios(lab, arguments).source());
-        all.put("lookups", lab -> new ReadScenarios(lab, arguments).lookups());
+
         all.put("low-load", lab -> new LowLoad(lab, arguments).run());
         all.put("memory", lab -> SmallHeap.run(lab, arguments));
-        all.put("wide", lab -> writing.apply(lab).wide());
-        all.put("nested", lab -> writing.apply(lab).nested());
+
         all.put("dictionaries", lab -> writing.apply(lab).dictionaries());
         all.put("allocation", WriterAllocation::run);
         all.put(SLOW_SCENARIO, lab -> writing.apply(lab).blockSizes());

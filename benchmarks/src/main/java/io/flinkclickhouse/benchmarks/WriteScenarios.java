@@ -9,7 +9,6 @@ import java.util.Map;
 
 /** The comparisons of writers. */
 final class WriteScenarios {
-    private static final int HEADLINE_RUNS = 5;
     private static final int RUNS = 3;
     private static final int PARALLELISM = 2;
     private static final Feed EVENTS = Feed.inserts(Workload.EVENTS, 8_000_000);
@@ -28,15 +27,31 @@ final class WriteScenarios {
     void events() throws Exception {
         Comparison runs = new Comparison(lab, arguments, EVENTS);
         Layout layout = Layout.APPEND;
-        List<Series> ceilings = ceilings(runs, HEADLINE_RUNS, layout);
-        Series generic =
-                runs.add("connector", HEADLINE_RUNS, layout, connector(GENERIC, PARALLELISM));
+        List<Series> ceilings = ceilings(runs, RUNS, layout);
+        Series generic = runs.add("connector", RUNS, layout, connector(GENERIC, PARALLELISM));
         Series binary =
+                runs.add("connector, binary rows", RUNS, layout, connector(BINARY, PARALLELISM));
+        Series jdbc =
                 runs.add(
-                        "connector, binary rows",
-                        HEADLINE_RUNS,
-                        layout,
-                        connector(BINARY, PARALLELISM));
+                        "clickhouse-jdbc", RUNS, layout, SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
+        draw(runs, "events into MergeTree");
+        Report.atLeast("rows/s over the baseline's", generic.rate() / jdbc.rate(), 2.2);
+        reportShares(generic, binary, Series.best(ceilings), 0.9);
+        reportCpu(generic, jdbc);
+    }
+
+    private static void reportCpu(Series generic, Series jdbc) {
+        Report.atMost(
+                "JVM CPU per row over the baseline's",
+                generic.median(Measurement::jvmNanosPerRow)
+                        / jdbc.median(Measurement::jvmNanosPerRow),
+                0.25);
+    }
+
+    void wire() throws Exception {
+        Comparison runs = new Comparison(lab, arguments, EVENTS);
+        Layout layout = Layout.APPEND;
+        runs.add("connector", RUNS, layout, connector(GENERIC, PARALLELISM));
         runs.add(
                 "connector, tcp://",
                 RUNS,
@@ -52,24 +67,7 @@ final class WriteScenarios {
                 RUNS,
                 layout,
                 connector(GENERIC, PARALLELISM, "compression", "zstd"));
-        Series jdbc =
-                runs.add(
-                        "clickhouse-jdbc",
-                        HEADLINE_RUNS,
-                        layout,
-                        SqlWriter.jdbc(lab, GENERIC, PARALLELISM));
-        draw(runs, "events into MergeTree");
-        Report.atLeast("rows/s over the baseline's", generic.rate() / jdbc.rate(), 2.2);
-        reportShares(generic, binary, Series.best(ceilings), 0.9);
-        reportCpu(generic, jdbc);
-    }
-
-    private static void reportCpu(Series generic, Series jdbc) {
-        Report.atMost(
-                "JVM CPU per row over the baseline's",
-                generic.median(Measurement::jvmNanosPerRow)
-                        / jdbc.median(Measurement::jvmNanosPerRow),
-                0.25);
+        runs.report("Protocols and compression, events into MergeTree");
     }
 
     void nullTable() throws Exception {
@@ -174,6 +172,12 @@ final class WriteScenarios {
                         "connector, no coalescing",
                         RUNS,
                         Layout.SNAPSHOT,
+                        connector(GENERIC, 1, "sink.coalesce", "false"));
+        Series neither =
+                runs.add(
+                        "connector, no coalescing, nor by the server",
+                        RUNS,
+                        Layout.SNAPSHOT,
                         connector(
                                 GENERIC,
                                 1,
@@ -183,6 +187,7 @@ final class WriteScenarios {
                                 "0"));
         runs.report("Distinct keys into snapshot");
         Report.atLeast("rows/s with coalescing over without", on.rate() / off.rate(), 0.9);
+        Report.line("- rows/s with coalescing over none at all: %.3f", on.rate() / neither.rate());
     }
 
     void exactlyOnce() throws Exception {
