@@ -50,6 +50,7 @@ class QuickstartIT {
     }
 
     @Test
+    @Tag("long")
     void theLookupExamplePricesEachSaleAtTheLatestPrice() throws Exception {
         Outcome outcome = run(quickstart(Flink.V2_3, Path.of("../examples/sql/lookup-join.sql")));
 
@@ -58,6 +59,7 @@ class QuickstartIT {
     }
 
     @Test
+    @Tag("long")
     void aFailingJobEndsTheScriptWithItsReasonAndWithoutThePassword(@TempDir Path directory)
             throws Exception {
         Path script =
