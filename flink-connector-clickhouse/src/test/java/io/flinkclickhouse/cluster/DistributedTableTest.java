@@ -11,6 +11,7 @@ import io.flinkclickhouse.support.Changes;
 import io.flinkclickhouse.support.Flink;
 import io.flinkclickhouse.testkit.Fault;
 import io.flinkclickhouse.testkit.FaultProxy;
+import java.time.Duration;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.types.Row;
 import org.assertj.core.api.AbstractStringAssert;
@@ -180,6 +181,24 @@ class DistributedTableTest {
         db.assertPlacedLikeTheServerWould(0, 31);
         assertThat(db.rows(0, "SELECT JSONExtractInt(row, 'id') FROM $db.flink_dead_letters"))
                 .containsExactly("31");
+    }
+
+    @Test
+    void aChangeThatTheDistributedTableItselfRejectsLeavesTheEarlierOneStanding() throws Exception {
+        db.on(
+                0,
+                Trio.table("shard", SinkMode.SNAPSHOT),
+                "CREATE TABLE $db.t (id Int32, v String, version UInt64, is_deleted UInt8,"
+                        + " CONSTRAINT c CHECK v != 'bad') ENGINE = Distributed(alone, $db, shard)");
+
+        Changes.write(
+                db.sink(SinkMode.SNAPSHOT)
+                        .setOnBadRow(BadRowPolicy.SKIP)
+                        .setFlushInterval(Duration.ZERO),
+                "+I 1 good",
+                "+U 1 bad");
+
+        assertThat(db.rows(0, "SELECT id, v FROM $db.t FINAL")).containsExactly("1 good");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.flinkclickhouse.sink;
 import static io.flinkclickhouse.support.Changes.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkclickhouse.sink.config.BadRowPolicy;
 import io.flinkclickhouse.support.Changes;
 import io.flinkclickhouse.support.Database;
 import io.flinkclickhouse.testkit.ClickHouseServer;
@@ -10,9 +11,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ArrangingTest {
     private static final String[] CHANGES = {
@@ -52,6 +56,22 @@ class ArrangingTest {
 
         assertThat(db.rows("SELECT id, splitByChar('_', _part)[4] FROM $db.t ORDER BY id"))
                 .containsExactly("1 0", "2 1", "3 1");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"AT_LEAST_ONCE", "EXACTLY_ONCE"})
+    void theServerCoalescesWhereAConstraintKeepsTheSinkFromIt(DeliveryGuarantee guarantee)
+            throws Exception {
+        ClickHouseSinkBuilder<Row> sink =
+                snapshot().setOnBadRow(BadRowPolicy.SKIP).setDeliveryGuarantee(guarantee);
+        db.execute("DROP VIEW $db.sent", "SYSTEM STOP MERGES $db.t");
+
+        write(sink, "+I 1 a", "+U 1 b");
+        db.execute("ALTER TABLE $db.t ADD CONSTRAINT lucky CHECK id != 13");
+        write(sink, "+I 2 a", "+U 2 b");
+
+        assertThat(db.rows("SELECT id, v, splitByChar('_', _part)[4] FROM $db.t ORDER BY id"))
+                .containsExactly("1 b 0", "2 b 1");
     }
 
     @Test

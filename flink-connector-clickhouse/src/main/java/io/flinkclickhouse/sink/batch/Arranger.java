@@ -2,9 +2,8 @@ package io.flinkclickhouse.sink.batch;
 
 import io.flinkclickhouse.codec.Block;
 import io.flinkclickhouse.codec.Column;
-import io.flinkclickhouse.sink.config.BadRowPolicy;
-import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.sink.startup.Coalescing;
 import io.flinkclickhouse.sink.startup.Target;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,17 +16,9 @@ final class Arranger {
     private int[] order = new int[0];
 
     Arranger(SinkSettings settings, Target target) {
-        // If the server may reject a key's last change, the one before it must still get there.
-        boolean lastMayBeSetAside =
-                settings.badRows().policy() != BadRowPolicy.FAIL
-                        && (target.storage().mayRejectRows() || target.table().mayRejectRows());
-        boolean coalesce =
-                settings.layout().mode() == SinkMode.SNAPSHOT
-                        && settings.batching().coalesce()
-                        && !lastMayBeSetAside;
         this.key = settings.layout().input().primaryKey();
         this.sortBy = settings.batching().sortBy();
-        this.coalescer = coalesce ? new Coalescer() : null;
+        this.coalescer = Coalescing.isOn(settings, target) ? new Coalescer() : null;
     }
 
     Rows arrange(Rows rows) {

@@ -10,6 +10,7 @@ import io.flinkclickhouse.sink.send.DeadLetters;
 import io.flinkclickhouse.sink.send.SealedBlock;
 import io.flinkclickhouse.sink.send.Senders;
 import io.flinkclickhouse.sink.send.SinkMetrics;
+import io.flinkclickhouse.sink.startup.Coalescing;
 import io.flinkclickhouse.sink.startup.Startup;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -26,6 +27,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Inserts the batches of completed checkpoints, each once.
@@ -42,11 +44,10 @@ public final class ClickHouseCommitter implements Committer<Committable> {
     private final CommitterInitContext context;
     private final SinkMetrics metrics;
     private final Connections connections;
-    private final BlockInserter inserter;
     private final Ledger ledger;
     private final Senders senders;
     private final Map<String, Ledger.Account> accounts = new HashMap<>();
-    private boolean hasInserted;
+    private @Nullable BlockInserter inserter;
 
     public ClickHouseCommitter(
             SinkSettings settings, Submission submission, CommitterInitContext context) {
@@ -56,8 +57,6 @@ public final class ClickHouseCommitter implements Committer<Committable> {
         this.metrics = new SinkMetrics(context.metricGroup(), settings.name());
         this.connections =
                 new Connections(settings, context.getTaskInfo().getIndexOfThisSubtask(), metrics);
-        this.inserter =
-                new BlockInserter(settings, connections, metrics, new BadRowLog(settings, metrics));
         this.ledger = new Ledger(connections.url(), settings.table());
         this.senders = new Senders(settings.batching().maxInFlight());
     }
@@ -79,13 +78,24 @@ public final class ClickHouseCommitter implements Committer<Committable> {
             }
         }
         for (List<Committable> batches : unfinished.values()) {
-            if (!hasInserted) {
-                prepareDeadLetters();
-                hasInserted = true;
-            }
             batches.sort(Comparator.comparingLong(Committable::sequence));
             commitInOrder(account(batches.get(0).origin()), batches);
         }
+    }
+
+    /** Made for the first batch, since a fresh job's table may not exist before. */
+    private BlockInserter inserter() throws IOException, InterruptedException {
+        if (inserter == null) {
+            prepareDeadLetters();
+            inserter =
+                    new BlockInserter(
+                            settings,
+                            connections,
+                            metrics,
+                            new BadRowLog(settings, metrics),
+                            Coalescing.isOn(settings, connections.url()));
+        }
+        return inserter;
     }
 
     /** A restore commits before any writer starts, and may be the first run with dead letters. */
@@ -114,13 +124,14 @@ public final class ClickHouseCommitter implements Committer<Committable> {
 
     private void commitInOrder(Ledger.Account account, List<Committable> batches)
             throws IOException, InterruptedException {
+        BlockInserter prepared = inserter();
         Deque<Future<Committable>> inFlight = new ArrayDeque<>();
         int started = 0;
         for (Committable next : batches) {
             while (started < batches.size()
                     && inFlight.size() < settings.batching().maxInFlight()) {
                 Committable batch = batches.get(started++);
-                inFlight.add(senders.submit(() -> insert(batch, account)));
+                inFlight.add(senders.submit(() -> insert(prepared, batch, account)));
             }
             try {
                 Senders.await(inFlight.remove());
@@ -144,10 +155,11 @@ public final class ClickHouseCommitter implements Committer<Committable> {
                 failed, account.finishing(failed.sequence()));
     }
 
-    private Committable insert(Committable batch, Ledger.Account account) throws IOException {
+    private Committable insert(BlockInserter prepared, Committable batch, Ledger.Account account)
+            throws IOException {
         for (SealedBlock block :
                 batch.isSpooled() ? Spool.read(new Path(batch.spoolFile())) : batch.blocks()) {
-            metrics.handedOver(block, inserter.insert(block, account));
+            metrics.handedOver(block, prepared.insert(block, account));
         }
         return batch;
     }

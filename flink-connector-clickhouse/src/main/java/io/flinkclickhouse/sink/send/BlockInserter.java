@@ -30,10 +30,11 @@ public final class BlockInserter {
             SinkSettings settings,
             Connections connections,
             SinkMetrics metrics,
-            BadRowLog badRows) {
+            BadRowLog badRows,
+            boolean coalesced) {
         this.settings = settings;
         this.connections = connections;
-        this.inserts = new Inserts(settings, connections, metrics);
+        this.inserts = new Inserts(settings, connections, metrics, coalesced);
         this.badRows = badRows;
     }
 
@@ -51,7 +52,7 @@ public final class BlockInserter {
     private @Nullable TransportException refusal(SealedBlock block, String token, Payload payload)
             throws IOException {
         try {
-            inserts.insert(block.destination(), token, payload);
+            inserts.insert(block, token, payload);
             return null;
         } catch (TransportException e) {
             boolean setAside =

@@ -1,7 +1,6 @@
 package io.flinkclickhouse.sink.send;
 
 import io.flinkclickhouse.codec.InsertSettings;
-import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.transport.Payload;
 import io.flinkclickhouse.transport.Statement;
@@ -23,29 +22,30 @@ final class Inserts {
     private volatile boolean mayLiftPartitionLimit;
     private volatile boolean maySkipMerging;
 
-    Inserts(SinkSettings settings, Connections connections, SinkMetrics metrics) {
+    Inserts(
+            SinkSettings settings,
+            Connections connections,
+            SinkMetrics metrics,
+            boolean coalesced) {
         Map<String, String> given = settings.connection().settings();
         this.settings = settings;
         this.connections = connections;
         this.metrics = metrics;
         this.mayLiftPartitionLimit = !given.containsKey(PARTITION_LIMIT);
-        this.maySkipMerging =
-                settings.layout().mode() == SinkMode.SNAPSHOT
-                        && settings.batching().coalesce()
-                        && !given.containsKey(MERGE_ON_INSERT);
+        this.maySkipMerging = coalesced && !given.containsKey(MERGE_ON_INSERT);
     }
 
     /** Lifts the partition limit if need be: halves would make many times as many parts. */
-    void insert(Destination destination, String token, Payload payload) throws IOException {
-        Statement statement = statement(destination, token);
+    void insert(SealedBlock block, String token, Payload payload) throws IOException {
+        Statement statement = statement(block.destination(), token);
         try {
-            sendUnmerged(destination, statement, payload);
+            sendUnmerged(block, statement, payload);
         } catch (TransportException limited) {
             if (!limited.isTooManyPartitions() || !mayLiftPartitionLimit) {
                 throw limited;
             }
             try {
-                sendUnmerged(destination, statement.withSetting(PARTITION_LIMIT, "0"), payload);
+                sendUnmerged(block, statement.withSetting(PARTITION_LIMIT, "0"), payload);
             } catch (TransportException e) {
                 if (!e.isSettingRefused()) {
                     throw e;
@@ -74,30 +74,29 @@ final class Inserts {
     }
 
     /** In a coalesced block the server finds nothing to merge, and looking doubles its work. */
-    private void sendUnmerged(Destination destination, Statement statement, Payload payload)
+    private void sendUnmerged(SealedBlock block, Statement statement, Payload payload)
             throws IOException {
-        if (!maySkipMerging) {
-            send(destination, statement, payload);
+        if (!maySkipMerging || block.holdsDeadLetters()) {
+            send(block, statement, payload);
             return;
         }
         try {
-            send(destination, statement.withSetting(MERGE_ON_INSERT, "0"), payload);
+            send(block, statement.withSetting(MERGE_ON_INSERT, "0"), payload);
         } catch (TransportException e) {
             if (!e.isSettingRefused()
                     || !String.valueOf(e.getMessage()).contains(MERGE_ON_INSERT)) {
                 throw e;
             }
             maySkipMerging = false;
-            send(destination, statement, payload);
+            send(block, statement, payload);
         }
     }
 
-    private void send(Destination destination, Statement statement, Payload payload)
-            throws IOException {
+    private void send(SealedBlock block, Statement statement, Payload payload) throws IOException {
         long start = System.nanoTime();
         metrics.insertStarted();
         try {
-            connections.insert(destination.route(), statement, payload);
+            connections.insert(block.destination().route(), statement, payload);
         } finally {
             metrics.insertEnded(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
         }

@@ -24,6 +24,7 @@ import io.flinkclickhouse.sink.send.SealedBlock;
 import io.flinkclickhouse.sink.send.Senders;
 import io.flinkclickhouse.sink.send.SinkMetrics;
 import io.flinkclickhouse.sink.send.SplitLog;
+import io.flinkclickhouse.sink.startup.Coalescing;
 import io.flinkclickhouse.sink.startup.Registration;
 import io.flinkclickhouse.sink.startup.SideTable;
 import io.flinkclickhouse.sink.startup.Startup;
@@ -156,7 +157,12 @@ public final class ClickHouseWriter<T>
                 staging != null
                         ? staging
                         : inserting(
-                                new BlockInserter(settings, connections, metrics, badRows),
+                                new BlockInserter(
+                                        settings,
+                                        connections,
+                                        metrics,
+                                        badRows,
+                                        Coalescing.isOn(settings, target)),
                                 metrics);
         Pipeline pipeline =
                 new Pipeline(

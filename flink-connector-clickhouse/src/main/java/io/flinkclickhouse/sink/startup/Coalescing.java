@@ -1,0 +1,47 @@
+package io.flinkclickhouse.sink.startup;
+
+import io.flinkclickhouse.schema.Distribution;
+import io.flinkclickhouse.schema.TableDefinition;
+import io.flinkclickhouse.schema.Tables;
+import io.flinkclickhouse.sink.config.BadRowPolicy;
+import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.SinkSettings;
+import io.flinkclickhouse.transport.Hosts;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
+
+/** Decides whether a sink sends only each key's last change in a batch. */
+@Internal
+public final class Coalescing {
+    private Coalescing() {}
+
+    public static boolean isOn(SinkSettings settings, Target target) {
+        return isOn(settings, target.table().mayRejectRows() || target.storage().mayRejectRows());
+    }
+
+    /** For a committer, which has no target. Reads the table only if the answer depends on it. */
+    public static boolean isOn(SinkSettings settings, Hosts hosts) throws IOException {
+        return isOn(settings, true) || (isOn(settings, false) && !mayRejectRows(settings, hosts));
+    }
+
+    /** If a key's last change may be set aside, the one before it must still reach the server. */
+    private static boolean isOn(SinkSettings settings, boolean mayRejectRows) {
+        return settings.layout().mode() == SinkMode.SNAPSHOT
+                && settings.batching().coalesce()
+                && (settings.badRows().policy() == BadRowPolicy.FAIL || !mayRejectRows);
+    }
+
+    /** Asks no other shard, as that needs a grant. A wrong answer only costs the server time. */
+    private static boolean mayRejectRows(SinkSettings settings, Hosts hosts) throws IOException {
+        Optional<TableDefinition> table = Tables.find(hosts, settings.table());
+        Optional<Distribution> distribution = table.flatMap(TableDefinition::distribution);
+        Optional<TableDefinition> storage =
+                distribution.isEmpty()
+                        ? table
+                        : Tables.find(hosts, distribution.get().localTable());
+        return Stream.concat(table.stream(), storage.stream())
+                .anyMatch(TableDefinition::mayRejectRows);
+    }
+}
