@@ -48,7 +48,7 @@ abstract class Connection {
     abstract Blocks query(Statement statement, ServerProfile server, Compression compression)
             throws IOException;
 
-    abstract void insert(Statement statement, ServerProfile server, Payload payload)
+    abstract long insert(Statement statement, ServerProfile server, Payload payload)
             throws IOException;
 
     /** Closes the socket without waiting. Any thread may call this. */

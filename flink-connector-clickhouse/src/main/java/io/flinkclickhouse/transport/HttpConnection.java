@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,22 +62,24 @@ final class HttpConnection extends Connection {
     }
 
     @Override
-    void insert(Statement statement, ServerProfile server, Payload payload) throws IOException {
+    long insert(Statement statement, ServerProfile server, Payload payload) throws IOException {
         if (!statement.sql().regionMatches(true, 0, INSERT_INTO, 0, INSERT_INTO.length())) {
             throw new Refusal("an insert must begin with " + INSERT_INTO + "but is " + statement);
         }
         Statement request =
                 payload.isFramed() ? statement.withSetting("decompress", "1") : statement;
         InsertSettings options = new InsertSettings(options(request));
+        AtomicLong sent = new AtomicLong();
         watch.beginRequest();
         try {
             client().insert(
                             statement.sql().substring(INSERT_INTO.length()),
-                            out -> writeBody(out, payload),
+                            out -> sent.set(writeBody(out, payload)),
                             ClickHouseFormat.Native,
                             options)
                     .get()
                     .close();
+            return sent.get();
         } catch (ExecutionException | InterruptedException | RuntimeException e) {
             throw HttpErrors.translate(e);
         }
@@ -90,12 +93,12 @@ final class HttpConnection extends Connection {
         }
     }
 
-    private void writeBody(OutputStream out, Payload payload) throws IOException {
+    private long writeBody(OutputStream out, Payload payload) throws IOException {
         if (mayHaveArrived) {
             // The library below the client repeats a request on its own after a 429, 503 or 307.
             throw new IOException("the server or a proxy answered 429, 503 or with a redirect");
         }
-        payload.writeTo(watch.watching(out), () -> mayHaveArrived = true);
+        return payload.writeTo(watch.watching(out), () -> mayHaveArrived = true);
     }
 
     private HttpResult send(Statement statement, boolean compressed) throws IOException {

@@ -58,21 +58,22 @@ final class NativeConnection extends Connection {
     }
 
     @Override
-    void insert(Statement statement, ServerProfile server, Payload payload) throws IOException {
+    long insert(Statement statement, ServerProfile server, Payload payload) throws IOException {
         Session open = Objects.requireNonNull(session);
         Statement insert = statement.withSql(statement.sql() + " FORMAT Native");
         if ("1".equals(statement.settings().get("input_format_null_as_default"))) {
             // For a NULL in a Data packet the server stores a zero, not the column's DEFAULT.
 
-            open.requests.queryWithBlock(
-                    insert, server, payload.unframed(), () -> mayHaveArrived = true);
+            Payload plain = payload.unframed();
+            open.requests.queryWithBlock(insert, server, plain, () -> mayHaveArrived = true);
             open.replies.end(false);
-            return;
+            return plain.size();
         }
         open.requests.query(insert, server, payload.isFramed());
         open.replies.insertHeader(payload.isFramed());
-        open.requests.block(payload, () -> mayHaveArrived = true);
+        long sent = open.requests.block(payload, () -> mayHaveArrived = true);
         open.replies.end(payload.isFramed());
+        return sent;
     }
 
     @Override

@@ -79,11 +79,12 @@ final class NativeRequests {
         endOfBlocks(false);
     }
 
-    /** Sends the one block of an insert. */
-    void block(Payload payload, Runnable beforeLastByte) throws IOException {
+    /** Sends the one block of an insert, and returns its size as sent. */
+    long block(Payload payload, Runnable beforeLastByte) throws IOException {
         beginData(BLOCK_INFO, payload.isFramed());
-        payload.writeTo(out, beforeLastByte);
+        long sent = payload.writeTo(out, beforeLastByte);
         endOfBlocks(payload.isFramed());
+        return sent;
     }
 
     private void writeQueryHead(Statement statement, ServerProfile server, boolean compressed)

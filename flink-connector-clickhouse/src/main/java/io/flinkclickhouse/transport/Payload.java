@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.annotation.Internal;
 
 /** The finished bytes of one Native block, plain or in ClickHouse's compressed frames. */
@@ -19,8 +20,6 @@ public final class Payload {
 
     /** How plain buffers are compressed while they are written. */
     private final Compression onTheWay;
-
-    private long written;
 
     private Payload(List<ByteBuffer> buffers, boolean framed, Compression onTheWay) {
         this.onTheWay = onTheWay;
@@ -58,8 +57,8 @@ public final class Payload {
     }
 
     /**
-     * Returns a view for one thread that is compressed anew, to the same bytes, whenever it is
-     * sent. That takes memory for one frame, where {@link #compress} takes it for all.
+     * Returns a view that is compressed anew, to the same bytes, whenever it is sent. That takes
+     * memory for one frame, where {@link #compress} takes it for all.
      */
     public Payload compressOnTheWay(Compression compression) {
         return framed ? this : new Payload(buffers, false, compression);
@@ -120,9 +119,9 @@ public final class Payload {
         }
     }
 
-    /** Returns the bytes on the wire. Compressing on the way lowers them once it has happened. */
+    /** Returns the bytes that it holds, which is before any compression on the way. */
     public long size() {
-        return written > 0 ? written : size;
+        return size;
     }
 
     boolean isFramed() {
@@ -131,26 +130,27 @@ public final class Payload {
 
     /**
      * Writes the bytes, and runs {@code beforeLastByte} while the server still cannot have the
-     * whole block, and so cannot have stored any of it.
+     * whole block, and so cannot have stored any of it. Returns how many it wrote.
      */
-    void writeTo(OutputStream out, Runnable beforeLastByte) throws IOException {
+    long writeTo(OutputStream out, Runnable beforeLastByte) throws IOException {
         if (onTheWay != Compression.NONE) {
-            written = 0;
+            AtomicLong written = new AtomicLong();
             FrameWriter.write(
                     buffers,
                     size,
                     onTheWay,
                     (frame, last) -> {
-                        written += frame.remaining();
+                        written.addAndGet(frame.remaining());
                         write(frame, last, out, beforeLastByte);
                     });
-            return;
+            return written.get();
         }
         long left = size;
         for (ByteBuffer buffer : buffers) {
             left -= buffer.remaining();
             write(buffer, left == 0 && buffer.hasRemaining(), out, beforeLastByte);
         }
+        return size;
     }
 
     private static void write(

@@ -60,22 +60,20 @@ final class PooledTransport implements Transport {
     }
 
     @Override
-    public void insert(Statement statement, Payload payload) throws IOException {
+    public long insert(Statement statement, Payload payload) throws IOException {
         ColumnTypes types = statement.columnTypes();
         if (types != null && types.needsCheck()) {
             refuseIfAltered(types.misread(queryText(types.query())));
         }
         try {
-            call(
+            return call(
                     true,
-                    (connection, server) -> {
-                        connection.insert(
-                                server.complete(
-                                        statement, PinnedSettings.WRITING, settings.settings()),
-                                server,
-                                payload);
-                        return true;
-                    });
+                    (connection, server) ->
+                            connection.insert(
+                                    server.complete(
+                                            statement, PinnedSettings.WRITING, settings.settings()),
+                                    server,
+                                    payload));
         } catch (TransportException e) {
             if (types != null && e.code() == ServerErrors.TYPE_MISMATCH && !e.isViewFailure()) {
                 refuseIfAltered(types.changed(queryText(types.query())));

@@ -27,8 +27,11 @@ public interface Transport extends AutoCloseable {
     /** Starts a query. The caller closes the result. */
     ResultStream query(Statement statement) throws IOException;
 
-    /** Stores one block. The statement is {@code INSERT INTO t (columns)}, without a format. */
-    void insert(Statement statement, Payload payload) throws IOException;
+    /**
+     * Stores one block, and returns its size as sent. The statement is {@code INSERT INTO t
+     * (columns)}, without a format.
+     */
+    long insert(Statement statement, Payload payload) throws IOException;
 
     /** Aborts the calls in progress and closes all connections. */
     @Override

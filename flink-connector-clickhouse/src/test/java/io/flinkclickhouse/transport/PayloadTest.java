@@ -67,12 +67,13 @@ class PayloadTest {
         for (int attempt = 0; attempt < 2; attempt++) {
             ByteArrayOutputStream wire = new ByteArrayOutputStream();
             List<Integer> warnedAt = new ArrayList<>();
-            sent.writeTo(wire, () -> warnedAt.add(wire.size()));
+            long written = sent.writeTo(wire, () -> warnedAt.add(wire.size()));
 
             assertThat(wire.toByteArray())
                     .isEqualTo(compression == Compression.NONE ? data : stored.frames());
             assertThat(warnedAt).containsExactly(wire.size() - 1);
-            assertThat(sent.size()).isEqualTo(wire.size());
+            assertThat(written).isEqualTo(wire.size());
+            assertThat(sent.size()).isEqualTo(data.length);
         }
     }
 

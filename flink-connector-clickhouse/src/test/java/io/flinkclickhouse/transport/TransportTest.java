@@ -40,7 +40,8 @@ class TransportTest {
 
         try (Transport transport = Protocol.open(protocol.settings(SERVER).settings(smallBlocks))) {
             transport.insert(table.insert("n, s", "a&b=c d'é"), payload);
-            transport.insert(table.insert("n, s", "a&b=c d'é"), payload);
+            assertThat(transport.insert(table.insert("n, s", "a&b=c d'é"), payload))
+                    .isEqualTo(payload.compress(compression).size());
         }
 
         String digest = "SELECT count(), sum(cityHash64(n, toString(s), extra)) FROM ";

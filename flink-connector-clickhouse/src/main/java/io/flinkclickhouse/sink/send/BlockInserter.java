@@ -38,22 +38,27 @@ public final class BlockInserter {
         this.badRows = badRows;
     }
 
-    /** Returns the bytes sent for the block as a whole. */
+    /** Returns the size of what the server took, as it was sent. */
     public long insert(SealedBlock block, SplitLog splits) throws IOException {
-        Payload payload = block.payload().compressOnTheWay(connections.compression());
-        if (splits.wasSplit(block.token()) || refusal(block, block.token(), payload) != null) {
-            Block rows = Block.parse(block.payload().toPlainBytes());
-            new Halving(block, rows, splits).split(block.token(), 0, block.rows());
+        if (splits.wasSplit(block.token())) {
+            return new Halving(block, splits).split(block.token(), 0, block.rows());
         }
-        return payload.size();
+        try {
+            return send(block, block.token(), block.payload());
+        } catch (TransportException refusal) {
+            return new Halving(block, splits).split(block.token(), 0, block.rows());
+        }
     }
 
-    /** Sends rows of {@code block}, and returns the refusal if fewer of them might go in. */
-    private @Nullable TransportException refusal(SealedBlock block, String token, Payload payload)
-            throws IOException {
+    /**
+     * Sends rows of {@code block}.
+     *
+     * @throws TransportException only if fewer of them might go in
+     */
+    private long send(SealedBlock block, String token, Payload payload) throws IOException {
         try {
-            inserts.insert(block, token, payload);
-            return null;
+            return inserts.insert(
+                    block, token, payload.compressOnTheWay(connections.compression()));
         } catch (TransportException e) {
             boolean setAside =
                     settings.badRows().policy() != BadRowPolicy.FAIL && !block.holdsDeadLetters();
@@ -63,7 +68,7 @@ public final class BlockInserter {
                     block.destination().route().fansOut()
                             && settings.layout().mode() != SinkMode.SNAPSHOT;
             if (partsMayGoIn && !wouldDouble) {
-                return e;
+                throw e;
             }
             throw new IOException(
                     String.format(
@@ -87,13 +92,13 @@ public final class BlockInserter {
         private final Block rows;
         private final SplitLog splits;
 
-        Halving(SealedBlock block, Block rows, SplitLog splits) {
+        Halving(SealedBlock block, SplitLog splits) {
             this.block = block;
-            this.rows = rows;
+            this.rows = Block.parse(block.payload().toPlainBytes());
             this.splits = splits;
         }
 
-        void split(String token, int from, int to) throws IOException {
+        long split(String token, int from, int to) throws IOException {
             if (!splits.wasSplit(token)) {
                 splits.recordSplit(token);
             }
@@ -101,27 +106,25 @@ public final class BlockInserter {
             if (to - from > 2 && kind(middle - 1) == RowKind.UPDATE_BEFORE) {
                 middle++;
             }
-            insertPart(from, middle);
-            insertPart(middle, to);
+            return insertPart(from, middle) + insertPart(middle, to);
         }
 
-        private void insertPart(int from, int to) throws IOException {
+        private long insertPart(int from, int to) throws IOException {
             if (from == to) {
-                return;
+                return 0;
             }
             String token = block.token() + "/" + from + "-" + to;
             if (splits.wasSplit(token)) {
-                split(token, from, to);
-                return;
+                return split(token, from, to);
             }
-            Payload payload =
-                    Payload.plain(rows.slice(from, to).toNative())
-                            .compressOnTheWay(connections.compression());
-            TransportException refusal = refusal(block, token, payload);
-            if (refusal != null && to - from > 1) {
-                split(token, from, to);
-            } else if (refusal != null) {
+            try {
+                return send(block, token, Payload.plain(rows.slice(from, to).toNative()));
+            } catch (TransportException refusal) {
+                if (to - from > 1) {
+                    return split(token, from, to);
+                }
                 setAside(token, from, refusal);
+                return 0;
             }
         }
 

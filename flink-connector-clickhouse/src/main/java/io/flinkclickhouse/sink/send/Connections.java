@@ -75,21 +75,16 @@ public final class Connections implements AutoCloseable {
                 : route.pinnedTo(checked.current().toString());
     }
 
-    void insert(Route route, Statement statement, Payload payload) throws IOException {
-        Hosts.Call<Payload> insert =
-                transport -> {
-                    transport.insert(statement, payload);
-                    return payload;
-                };
+    long insert(Route route, Statement statement, Payload payload) throws IOException {
+        Hosts.Call<Long> insert = transport -> transport.insert(statement, payload);
         if (route.shard() > 0) {
-            insertIntoShard(route, insert);
+            return insertIntoShard(route, insert);
         } else if (!route.host().isEmpty()) {
-            url.on(pinned(route, url.endpoints(), "'url'"), insert);
+            return url.on(pinned(route, url.endpoints(), "'url'"), insert);
         } else if (route.sharesTokens()) {
-            url.onAny(insert);
-        } else {
-            checked.onOne(server -> insert.run(probed(server)));
+            return url.onAny(insert);
         }
+        return checked.onOne(server -> insert.run(probed(server)));
     }
 
     /**
@@ -103,7 +98,7 @@ public final class Connections implements AutoCloseable {
         return server;
     }
 
-    private void insertIntoShard(Route route, Hosts.Call<Payload> insert) throws IOException {
+    private long insertIntoShard(Route route, Hosts.Call<Long> insert) throws IOException {
         Shards shards = shards(route.cluster());
         String cluster = "the cluster " + Sql.identifier(route.cluster());
         Shard shard =
@@ -115,12 +110,9 @@ public final class Connections implements AutoCloseable {
                 route.host().isEmpty()
                         ? shard.replicas()
                         : List.of(pinned(route, shard.replicas(), cluster));
-        Hosts.Call<Payload> verified = server -> insert.run(shards.verified(server, replicas));
-        if (route.sharesTokens()) {
-            shards.hostsOf(replicas).onAny(verified);
-        } else {
-            shards.hostsOf(replicas).onOne(verified);
-        }
+        Hosts.Call<Long> verified = server -> insert.run(shards.verified(server, replicas));
+        Hosts hosts = shards.hostsOf(replicas);
+        return route.sharesTokens() ? hosts.onAny(verified) : hosts.onOne(verified);
     }
 
     private synchronized Shards shards(String cluster) throws IOException {

@@ -36,16 +36,16 @@ final class Inserts {
     }
 
     /** Lifts the partition limit if need be: halves would make many times as many parts. */
-    void insert(SealedBlock block, String token, Payload payload) throws IOException {
+    long insert(SealedBlock block, String token, Payload payload) throws IOException {
         Statement statement = statement(block.destination(), token);
         try {
-            sendUnmerged(block, statement, payload);
+            return sendUnmerged(block, statement, payload);
         } catch (TransportException limited) {
             if (!limited.isTooManyPartitions() || !mayLiftPartitionLimit) {
                 throw limited;
             }
             try {
-                sendUnmerged(block, statement.withSetting(PARTITION_LIMIT, "0"), payload);
+                return sendUnmerged(block, statement.withSetting(PARTITION_LIMIT, "0"), payload);
             } catch (TransportException e) {
                 if (!e.isSettingRefused()) {
                     throw e;
@@ -74,29 +74,28 @@ final class Inserts {
     }
 
     /** In a coalesced block the server finds nothing to merge, and looking doubles its work. */
-    private void sendUnmerged(SealedBlock block, Statement statement, Payload payload)
+    private long sendUnmerged(SealedBlock block, Statement statement, Payload payload)
             throws IOException {
         if (!maySkipMerging || block.holdsDeadLetters()) {
-            send(block, statement, payload);
-            return;
+            return send(block, statement, payload);
         }
         try {
-            send(block, statement.withSetting(MERGE_ON_INSERT, "0"), payload);
+            return send(block, statement.withSetting(MERGE_ON_INSERT, "0"), payload);
         } catch (TransportException e) {
             if (!e.isSettingRefused()
                     || !String.valueOf(e.getMessage()).contains(MERGE_ON_INSERT)) {
                 throw e;
             }
             maySkipMerging = false;
-            send(block, statement, payload);
+            return send(block, statement, payload);
         }
     }
 
-    private void send(SealedBlock block, Statement statement, Payload payload) throws IOException {
+    private long send(SealedBlock block, Statement statement, Payload payload) throws IOException {
         long start = System.nanoTime();
         metrics.insertStarted();
         try {
-            connections.insert(block.destination().route(), statement, payload);
+            return connections.insert(block.destination().route(), statement, payload);
         } finally {
             metrics.insertEnded(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
         }
