@@ -7,6 +7,7 @@ import java.net.UnknownHostException;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Failures that one server on loopback cannot be made to show. Nothing here connects. */
@@ -21,6 +22,12 @@ class FailuresTest {
             })
     void aBlockThatAViewOrOneShardTurnedAwayMayBeStored(String text) {
         assertThat(sort(new ServerError(252, text)).kind()).isEqualTo(FailureKind.OUTCOME_UNKNOWN);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"is currently dropped or renamed, PASSING", "does not exist, PERMANENT"})
+    void aDatabaseIsWaitedForOnlyWhileItsDdlRuns(String text, FailureKind kind) {
+        assertThat(sort(new ServerError(81, "Database shop " + text)).kind()).isEqualTo(kind);
     }
 
     @Test
