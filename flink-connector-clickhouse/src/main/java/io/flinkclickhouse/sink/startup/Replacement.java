@@ -6,10 +6,12 @@ import io.flinkclickhouse.schema.TableDefinition;
 import io.flinkclickhouse.schema.Tables;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.config.Submission;
+import io.flinkclickhouse.transport.Endpoint;
 import io.flinkclickhouse.transport.Hosts;
 import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -52,9 +54,24 @@ final class Replacement {
     }
 
     void ensure(Ddl ddl, NewTable table) throws IOException, InterruptedException {
-        if (isDone()) {
-            return;
+        if (!doneByHost().containsValue(true)) {
+            replace(ddl, table);
         }
+        // DDL that spreads reaches the hosts one by one, and a block may go to any of them.
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (doneByHost().containsValue(false)) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new IOException(
+                        String.format(
+                                "%s is not replaced on all of %s after %s minutes. See that DDL"
+                                        + " reaches each of them, and submit the job again.",
+                                settings.table(), hosts.endpoints(), PATIENCE.toMinutes()));
+            }
+            Thread.sleep(POLL.toMillis());
+        }
+    }
+
+    private void replace(Ddl ddl, NewTable table) throws IOException {
         boolean takesUuid =
                 Tables.databaseEngine(hosts, settings.table().database())
                         .filter(TAKE_UUIDS::contains)
@@ -71,21 +88,14 @@ final class Replacement {
                 }
             }
         }
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (!isDone()) {
-            if (System.nanoTime() - deadline > 0) {
-                throw new IOException(
-                        String.format(
-                                "Another subtask was to replace %s, but has not after %s minutes."
-                                        + " Submit the job again.",
-                                settings.table(), PATIENCE.toMinutes()));
-            }
-            Thread.sleep(POLL.toMillis());
-        }
     }
 
-    private boolean isDone() throws IOException {
-        Optional<TableDefinition> table = Tables.find(hosts, settings.table());
+    private Map<Endpoint, Boolean> doneByHost() throws IOException {
+        return hosts.onEachUp(this::isDone);
+    }
+
+    private boolean isDone(Hosts host) throws IOException {
+        Optional<TableDefinition> table = Tables.find(host, settings.table());
         if (table.isEmpty()) {
             return false;
         }
