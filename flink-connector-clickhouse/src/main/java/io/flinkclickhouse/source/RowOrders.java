@@ -49,8 +49,12 @@ final class RowOrders {
             leading.add(key.get());
         }
         // In a merged table the sorting key alone tells rows apart, also while they are updated.
-        List<String> hashed =
+        // Not so under versioned collapsing, which keeps all rows of a key that nothing cancels.
+        boolean unique =
                 plan.isMerged()
+                        && !storage.engine().name().endsWith("VersionedCollapsingMergeTree");
+        List<String> hashed =
+                unique
                         ? sortingKey.stream()
                                 .skip(leading.size())
                                 .map(RowOrders::withoutDirection)

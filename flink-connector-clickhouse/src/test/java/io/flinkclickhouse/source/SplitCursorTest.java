@@ -153,6 +153,25 @@ class SplitCursorTest {
         assertThat(rows.subList(20, 50)).allMatch(row -> row.endsWith("new"));
     }
 
+    @Test
+    void liveRowsOfOneKeyAndVersionComeOnceInWhateverOrderTheyAreStored() throws IOException {
+        SERVER.execute(
+                "CREATE TABLE "
+                        + table
+                        + " (n Int32, s String, sign Int8, version UInt8)"
+                        + " ENGINE VersionedCollapsingMergeTree(sign, version) ORDER BY s");
+        SERVER.execute("INSERT INTO " + table + " SELECT number, 'key', 1, 1 FROM numbers(9)");
+        Scan scan = scan(SERVER.httpUrl(), true);
+        List<String> rows = new ArrayList<>();
+
+        ScanSplit rest = read(scan, plan(scan, 1).get(0), 4, rows);
+        SERVER.execute("TRUNCATE TABLE " + table);
+        SERVER.execute("INSERT INTO " + table + " SELECT 8 - number, 'key', 1, 1 FROM numbers(9)");
+        read(scan, rest, Integer.MAX_VALUE, rows);
+
+        assertThat(rows).hasSize(9).containsExactlyInAnyOrderElementsOf(stored());
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aChangelogGoesOnInOrderFromTheMiddleOfABatchThatWasMerged(boolean sequenced)
