@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkclickhouse.sink.config.BadRowPolicy;
 import io.flinkclickhouse.support.Changes;
 import io.flinkclickhouse.support.Database;
+import io.flinkclickhouse.support.Flink;
 import io.flinkclickhouse.testkit.ClickHouseServer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -90,6 +91,17 @@ class ArrangingTest {
             assertThat(locked.rows("SELECT id, v, splitByChar('_', _part)[4] FROM $db.t"))
                     .containsExactly("1 a 1");
         }
+    }
+
+    @Test
+    void sqlOptionsTurnSortingOnAndCoalescingOff() throws Exception {
+        Flink.run(
+                Flink.sql(),
+                "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v STRING)"
+                        + db.with("sink.coalesce=false", "sink.sort-by=v", "sink.flush-interval=0"),
+                "INSERT INTO t VALUES (1, 'b'), (2, 'c'), (1, 'a')");
+
+        assertThat(db.rows(SENT)).containsExactly("1 a 0", "1 b 0", "2 c 0");
     }
 
     @Test

@@ -154,13 +154,19 @@ class BadRowTest {
     }
 
     @Test
-    void aRejectedChangeLeavesItsKeysEarlierOneStanding() throws Exception {
+    void aRejectedChangeLeavesItsKeysEarlierOneStandingEvenARetraction() throws Exception {
         db.execute(
                 "CREATE TABLE $db.s (id Int32, v String, version UInt64, is_deleted UInt8,"
                         + " CONSTRAINT c CHECK v != 'bad')"
                         + " ENGINE = ReplacingMergeTree(version, is_deleted) ORDER BY id");
 
-        write(sink(BadRowPolicy.SKIP).setTable("s").setPrimaryKey("id"), "+I 1 good", "+U 1 bad");
+        write(
+                sink(BadRowPolicy.SKIP).setTable("s").setPrimaryKey("id"),
+                "+I 1 good",
+                "+U 1 bad",
+                "+I 2 retracted",
+                "-U 2 retracted",
+                "+U 2 bad");
 
         assertThat(db.rows("SELECT id, v FROM $db.s FINAL")).containsExactly("1 good");
     }

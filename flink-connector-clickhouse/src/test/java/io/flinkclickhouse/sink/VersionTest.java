@@ -55,6 +55,17 @@ class VersionTest {
     }
 
     @Test
+    void aHistorysSequenceKeepsRisingFromRunToRun() throws Exception {
+        ClickHouseSinkBuilder<Row> history = sink(db).setSequenceColumn("n").setSortBy("id");
+
+        write(history, "+I 4 a", "+I 3 b");
+        write(history, "+I 2 c", "+I 1 d");
+
+        assertThat(db.rows("SELECT v, dense_rank() OVER (ORDER BY n) FROM $db.t ORDER BY n"))
+                .containsExactly("a 1", "b 2", "c 3", "d 4");
+    }
+
+    @Test
     void aRunBeatsATombstoneFromAheadOfTheClockEvenUnderFinal() throws Exception {
         write(snapshot());
         db.execute("INSERT INTO $db.t VALUES (1, NULL, " + FAR_AHEAD + ", 1)");
