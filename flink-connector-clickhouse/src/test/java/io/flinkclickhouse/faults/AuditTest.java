@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 /** The harness can fail: take away what a promise rests on, and it finds the damage. */
 class AuditTest {
-    @AutoClose private final Rig rig = new Rig(Lane.ALL);
+    @AutoClose private final Rig rig = new Rig(Lane.MATRIX);
 
     @Test
     void findsDuplicatesInEveryLaneWithTokensOff() throws Exception {

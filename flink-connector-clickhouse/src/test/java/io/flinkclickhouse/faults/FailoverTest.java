@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class FailoverTest {
     private static final FaultyCluster CLUSTER = FaultyCluster.INSTANCE;
 
-    @AutoClose private final Rig rig = new Rig(Lane.ALL);
+    @AutoClose private final Rig rig = new Rig(Lane.MATRIX);
 
     @Test
     void taskFailure() throws Exception {
@@ -87,7 +87,8 @@ class FailoverTest {
                                 lane.isExactlyOnce()
                                         ? rig.proxy(lane).holdRequest(rig.recordOf(lane))
                                         : rig.proxy(lane).stall(rig.insertOf(lane)));
-        job.await(() -> faults.stream().filter(Fault::answered).count() == 6);
+        int stalled = rig.lanes(AT_LEAST_ONCE).size();
+        job.await(() -> faults.stream().filter(Fault::answered).count() == stalled);
 
         job.failTask();
         job.finish();

@@ -14,7 +14,7 @@ import org.apache.flink.types.Row;
 /** One cell of the matrix: a sink with a table of its own. */
 record Lane(SinkMode mode, DeliveryGuarantee guarantee, String scheme) {
     /** Each mode with each guarantee, over each protocol. */
-    static final List<Lane> ALL = cross();
+    private static final List<Lane> ALL = cross();
 
     /** Each mode with each guarantee, over the protocols in turn. */
     static final List<Lane> SIX =
@@ -22,6 +22,9 @@ record Lane(SinkMode mode, DeliveryGuarantee guarantee, String scheme) {
                     lane ->
                             lane.scheme().equals("tcp")
                                     == (lane.isExactlyOnce() == lane.isHistory()));
+
+    /** The six, in which each protocol meets each guarantee; all with -Dtest.all-lanes=true. */
+    static final List<Lane> MATRIX = Boolean.getBoolean("test.all-lanes") ? ALL : SIX;
 
     private static List<Lane> cross() {
         List<Lane> lanes = new ArrayList<>();

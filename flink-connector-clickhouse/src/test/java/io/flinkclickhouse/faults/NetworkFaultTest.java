@@ -19,7 +19,7 @@ class NetworkFaultTest {
     /** Well below the socket timeout, the retry timeout, and Flink's second interrupt. */
     private static final Duration PROMPT = Duration.ofSeconds(25);
 
-    @AutoClose private final Rig rig = new Rig(Lane.ALL);
+    @AutoClose private final Rig rig = new Rig(Lane.MATRIX);
 
     @Test
     void lostReply() throws Exception {

@@ -12,14 +12,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Jobs that go on under a new id, in every mode, guarantee and protocol. */
 class RestoreTest {
-    @AutoClose private final Rig rig = new Rig(Lane.ALL).set("restart-strategy.type", "none");
+    @AutoClose private final Rig rig = new Rig(Lane.MATRIX).set("restart-strategy.type", "none");
 
     @Test
-    void stopWithSavepointStoresEveryRowAndTheRestoreAddsNone() throws Exception {
+    void stopWithSavepointStoresEveryRowAndARestoreAfterTheTokensHaveExpiredAddsNone()
+            throws Exception {
         Job job = rig.start(2);
         rig.step();
         String savepoint = job.stop();
         rig.assertEveryRowOnce();
+        rig.forgetTokens();
 
         rig.step();
         rig.restore(savepoint, 2).finish();
@@ -42,19 +44,6 @@ class RestoreTest {
 
         rig.assertEveryRowOnce();
         assertThat(rig.spoolFiles()).isEmpty();
-    }
-
-    @Test
-    void restoreAfterTheTokensHaveExpired() throws Exception {
-        Job job = rig.start(2);
-        rig.step();
-        String savepoint = job.stop();
-        rig.forgetTokens();
-
-        rig.step();
-        rig.restore(savepoint, 2).finish();
-
-        rig.assertEveryRowOnce();
     }
 
     @Test

@@ -20,7 +20,7 @@ class ServerFaultTest {
     /** Each test has its own server: one that closes idle connections could take a fault along. */
     private void start(ClickHouseServer.Builder builder) {
         server = builder.start();
-        rig = new Rig(new Database(server), Lane.ALL, 1).set("restart-strategy.type", "none");
+        rig = new Rig(new Database(server), Lane.MATRIX, 1).set("restart-strategy.type", "none");
     }
 
     @AfterEach

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 /** Sinks that share a table count their batches alike, and must not be taken for each other. */
 class SharedTableTest {
-    @AutoClose private final Rig rig = new Rig(Lane.ALL);
+    @AutoClose private final Rig rig = new Rig(Lane.MATRIX);
 
     @Test
     void twoSinksInAJob() throws Exception {
