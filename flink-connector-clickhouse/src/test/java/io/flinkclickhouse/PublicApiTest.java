@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import io.flinkclickhouse.table.ClickHouseTableFactory;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -30,10 +29,7 @@ class PublicApiTest {
     @Test
     void nothingReleasedHasChangedAndEveryAdditionIsListed() throws IOException {
         Set<String> found = new TreeSet<>();
-        for (JavaClass type :
-                new ClassFileImporter()
-                        .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                        .importPackages("io.flinkclickhouse")) {
+        for (JavaClass type : new ClassFileImporter().importPath("target/classes")) {
             if (type.isAnnotatedWith(PublicEvolving.class)) {
                 describe(type.reflect(), found);
             }

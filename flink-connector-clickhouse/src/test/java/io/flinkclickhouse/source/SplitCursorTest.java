@@ -80,12 +80,15 @@ class SplitCursorTest {
 
         List<String> rows = new ArrayList<>();
         List<ScanSplit> planned = plan(scan, 4);
+        List<ScanSplit> begun = new ArrayList<>();
         for (ScanSplit split : planned) {
-            ScanSplit rest = read(scan, split, 7, rows);
-            SERVER.execute("SYSTEM START MERGES " + table);
-            SERVER.execute("OPTIMIZE TABLE " + table + " FINAL");
+            begun.add(read(scan, split, 7, rows));
+        }
+        SERVER.execute("SYSTEM START MERGES " + table);
+        SERVER.execute("OPTIMIZE TABLE " + table + " FINAL");
+        for (ScanSplit rest : begun) {
             while (rest != null) {
-                rest = read(scan, rest, 23, rows);
+                rest = read(scan, rest, 37, rows);
             }
         }
 
