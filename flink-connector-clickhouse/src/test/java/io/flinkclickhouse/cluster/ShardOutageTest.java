@@ -13,6 +13,7 @@ import java.util.Map;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,9 +23,21 @@ class ShardOutageTest {
     private final Trio db = new Trio();
 
     @ParameterizedTest
-    @CsvSource({"http, DIRECT", "tcp, DIRECT", "http, DISTRIBUTED", "tcp, DISTRIBUTED"})
+    @CsvSource({"http, DIRECT", "tcp, DISTRIBUTED"})
     void eachRowIsOnItsShardOnceAfterOneIsKilledAndTheJobFailsOver(
             String scheme, ShardRouting routing) throws Exception {
+        survivesAKilledShard(scheme, routing);
+    }
+
+    @ParameterizedTest
+    @Tag("long")
+    @CsvSource({"tcp, DIRECT", "http, DISTRIBUTED"})
+    void eachRoutingSurvivesThatOverTheOtherProtocol(String scheme, ShardRouting routing)
+            throws Exception {
+        survivesAKilledShard(scheme, routing);
+    }
+
+    private void survivesAKilledShard(String scheme, ShardRouting routing) throws Exception {
         db.distributed(SinkMode.APPEND, "three", "murmurHash3_64(id, v)");
         Feed<Row> feed = new Feed<>(Changes.INFO).addAll(Trio.inserts(0, 300));
         JobClient job =

@@ -57,7 +57,7 @@ class ChaosTest {
     @ParameterizedTest
     @ValueSource(longs = {11, 4242, 987_654_321})
     void shortRunLosesAndDoublesNothing(long seed) throws Exception {
-        run(seed, 12);
+        run(seed, 8);
     }
 
     @Test

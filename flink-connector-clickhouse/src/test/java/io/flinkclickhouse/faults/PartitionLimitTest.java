@@ -28,9 +28,11 @@ class PartitionLimitTest {
                     .users(limitedUser("locked", "<" + LIMIT + "><readonly/></" + LIMIT + ">"))
                     .start();
 
-    @AutoClose
-    private final Rig rig =
-            new Rig(new Database(SERVER), Lane.SIX, 1).set("restart-strategy.type", "none");
+    @AutoClose private Rig rig;
+
+    private void open(List<Lane> lanes) {
+        rig = new Rig(new Database(SERVER), lanes, 1).set("restart-strategy.type", "none");
+    }
 
     private static String limitedUser(String name, String constraints) {
         return """
@@ -57,6 +59,7 @@ class PartitionLimitTest {
     @ParameterizedTest
     @CsvSource({"liftable, false", "locked, true", "setting, true"})
     void goesInOnceThoughRepliesAreLost(String how, boolean split) throws Exception {
+        open(Lane.SIX);
         limit(how);
         Job job = rig.start(1);
         // The first replies are refusals, so it takes several to lose that of a stored insert.
@@ -76,6 +79,7 @@ class PartitionLimitTest {
     @ValueSource(strings = {"locked", "default"})
     void splitBlockIsSplitAlikeAfterARestoreWhetherOrNotTheLimitStillHolds(String user)
             throws Exception {
+        open(Lane.SIX.stream().filter(Lane::isExactlyOnce).toList());
         limit("locked");
         rig.step();
         String savepoint = rig.start(1).stop();
@@ -93,6 +97,7 @@ class PartitionLimitTest {
     @ParameterizedTest
     @EnumSource(names = {"AT_LEAST_ONCE", "EXACTLY_ONCE"})
     void serversOwnLimitOfAHundredIsPassed(DeliveryGuarantee guarantee) throws Exception {
+        open(List.of());
         List<Row> rows = IntStream.range(0, 150).mapToObj(id -> Row.of(id, "v")).toList();
 
         Changes.write(

@@ -8,11 +8,13 @@ import io.flinkclickhouse.support.Flink;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.types.Row;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -150,16 +152,14 @@ class FilterPushDownTest {
                 "CREATE TABLE keeping "
                         + columns
                         + DB.with("table-name=t", "scan.filter-push-down=false"));
-        // Nothing is pushed into a stream, and one read serves all filters.
-        SQL.createTemporaryView("streamed", SQL.toDataStream(SQL.from("keeping")));
     }
 
     @Test
     void pushedFiltersSelectWhatFlinkSelects() throws Exception {
         List<String> filters = (PUSHED + DOUBTFUL).lines().toList();
 
-        Map<String, List<Object>> inFlink = select("streamed", filters);
-        Map<String, List<Object>> onServer = select("pushing", filters);
+        Map<String, List<Object>> inFlink = selectInFlink(filters);
+        Map<String, List<Object>> onServer = selectOnServer(filters);
 
         SoftAssertions.assertSoftly(
                 softly ->
@@ -174,7 +174,7 @@ class FilterPushDownTest {
 
     @Test
     void theServerAloneTestsThoseFilters() {
-        String plan = SQL.explainSql(union("pushing", PUSHED.lines().toList()));
+        String plan = SQL.explainSql(union(PUSHED.lines().toList()));
 
         assertThat(plan.substring(plan.indexOf("Optimized Execution Plan")).lines())
                 .noneMatch(line -> line.contains("where="))
@@ -193,9 +193,28 @@ class FilterPushDownTest {
                 .contains("where=[(i > 5)]");
     }
 
-    private static Map<String, List<Object>> select(String table, List<String> filters)
-            throws Exception {
-        return collect(SQL, union(table, filters)).stream()
+    /** One read serves all filters, each as a column. */
+    private static Map<String, List<Object>> selectInFlink(List<String> filters) throws Exception {
+        String columns =
+                filters.stream()
+                        .map("CASE WHEN %s THEN 1 END"::formatted)
+                        .collect(Collectors.joining(", "));
+        List<Row> rows = collect(SQL, "SELECT " + columns + ", id FROM keeping");
+        rows.sort(Comparator.comparing(row -> row.<Integer>getFieldAs("id")));
+        Map<String, List<Object>> ids = new HashMap<>();
+        for (Row row : rows) {
+            for (int i = 0; i < filters.size(); i++) {
+                if (row.getField(i) != null) {
+                    ids.computeIfAbsent(filters.get(i), filter -> new ArrayList<>())
+                            .add(row.getField("id"));
+                }
+            }
+        }
+        return ids;
+    }
+
+    private static Map<String, List<Object>> selectOnServer(List<String> filters) throws Exception {
+        return collect(SQL, union(filters)).stream()
                 .sorted(Comparator.comparing(row -> row.<Integer>getFieldAs(1)))
                 .collect(
                         Collectors.groupingBy(
@@ -203,9 +222,9 @@ class FilterPushDownTest {
                                 Collectors.mapping(row -> row.getField(1), Collectors.toList())));
     }
 
-    private static String union(String table, List<String> filters) {
+    private static String union(List<String> filters) {
         return IntStream.range(0, filters.size())
-                .mapToObj(i -> "SELECT %s, id FROM %s WHERE %s".formatted(i, table, filters.get(i)))
+                .mapToObj(i -> "SELECT %s, id FROM pushing WHERE %s".formatted(i, filters.get(i)))
                 .collect(Collectors.joining(" UNION ALL "));
     }
 }

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -82,9 +83,18 @@ class SqlModesTest {
                 .containsExactly("1 c y", "2 b null");
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void groupByOverManyKeysIsRightUnderObjectReuse(int parallelism) throws Exception {
+    @Test
+    void groupByOverManyKeysIsRightUnderObjectReuse() throws Exception {
+        assertGroupsManyKeys(1);
+    }
+
+    @Test
+    @Tag("long")
+    void groupByOverManyKeysIsRightWithSeveralWriters() throws Exception {
+        assertGroupsManyKeys(3);
+    }
+
+    private void assertGroupsManyKeys(int parallelism) throws Exception {
         run(
                 Flink.sql(Map.of("pipeline.object-reuse", "true", "parallelism.default", "2")),
                 "CREATE TABLE n (i INT) WITH ('connector' = 'datagen', 'fields.i.kind' = 'sequence',"
