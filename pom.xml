@@ -41,9 +41,11 @@
 
     <!-- Tests tagged "long" run with -Plong. -->
     <test.excludedGroups>long,replicated</test.excludedGroups>
-    <!-- The tests are short, so the optimizing compiler costs more than it saves. The zone, locale
-         and charset are hostile on purpose: no result may depend on them. -->
-    <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC
+    <!-- The tests are short, so the optimizing compiler costs more than it saves. Huge pages,
+         which only Linux has, save a twentieth. The zone, locale and charset are hostile on
+         purpose: no result may depend on them. -->
+    <test.jvm>-Xms1g -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC
+      -XX:MetaspaceSize=512m -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages
       -Duser.timezone=Asia/Shanghai -Duser.language=tr -Duser.country=TR -Dfile.encoding=US-ASCII
       --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm>
   </properties>

@@ -80,6 +80,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- A starting SQL client keeps only one core busy. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <connector.jar>${project.basedir}/../flink-sql-connector-clickhouse/target/flink-sql-connector-clickhouse-${project.version}.jar</connector.jar>
           </systemPropertyVariables>
@@ -154,6 +156,7 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
+              <forkCount>1</forkCount>
               <systemPropertyVariables>
                 <connector.version>${project.version}</connector.version>
                 <outer.maven.home>${maven.home}</outer.maven.home>

@@ -11,6 +11,13 @@ import org.jspecify.annotations.Nullable;
  * and {@link java.io.UncheckedIOException} when it does not answer.
  */
 public final class ClickHouseServer implements AutoCloseable {
+    // Tests leave a thousand idle tables. Left alone, each would look for work every second for
+    // minutes. An insert or a mutation still wakes its table at once.
+    private static final String QUIET_WHEN_IDLE =
+            "<background_processing_pool_task_sleep_seconds_when_no_work_multiplier>2</background_processing_pool_task_sleep_seconds_when_no_work_multiplier>"
+                    + "<background_streaming_processing_pool_task_sleep_seconds_when_no_work_multiplier>10</background_streaming_processing_pool_task_sleep_seconds_when_no_work_multiplier>"
+                    + "<merge_tree><merge_tree_clear_old_parts_interval_seconds>60</merge_tree_clear_old_parts_interval_seconds></merge_tree>";
+
     private static @Nullable ClickHouseServer sharedServer;
 
     private final Backend backend;
@@ -29,7 +36,10 @@ public final class ClickHouseServer implements AutoCloseable {
      */
     public static synchronized ClickHouseServer shared() {
         if (sharedServer == null) {
-            Backend backend = Backends.choose(System.getenv(), () -> builder().startEmbedded());
+            Backend backend =
+                    Backends.choose(
+                            System.getenv(),
+                            () -> builder().config(QUIET_WHEN_IDLE).startEmbedded());
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(backend::closeAtExit, "clickhouse-stop"));
             sharedServer = new ClickHouseServer(backend, true);

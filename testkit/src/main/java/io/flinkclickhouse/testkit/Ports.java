@@ -1,6 +1,7 @@
 package io.flinkclickhouse.testkit;
 
 import java.io.IOException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.Set;
@@ -14,18 +15,27 @@ public final class Ports {
     private static final int FIRST = 12_000;
     private static final int END = 32_000;
     private static final int ATTEMPTS = 200;
-    private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
+    private static final Set<DatagramSocket> CLAIMS = ConcurrentHashMap.newKeySet();
 
     private Ports() {}
 
     public static int free() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             int port = ThreadLocalRandom.current().nextInt(FIRST, END);
-            if (HANDED_OUT.add(port) && canBind(port)) {
+            if (claim(port) && canBind(port)) {
                 return port;
             }
         }
         throw new IllegalStateException("Found no free loopback port from " + FIRST + " to " + END);
+    }
+
+    /** Holds the UDP port of that number, so that no JVM hands it out again while this one runs. */
+    private static boolean claim(int port) {
+        try {
+            return CLAIMS.add(new DatagramSocket(port, InetAddress.getLoopbackAddress()));
+        } catch (IOException taken) {
+            return false;
+        }
     }
 
     private static boolean canBind(int port) {
