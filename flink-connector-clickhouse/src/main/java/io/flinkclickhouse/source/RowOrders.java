@@ -30,14 +30,16 @@ final class RowOrders {
         this.storage = plan.storage();
     }
 
-    static RowOrder choose(Hosts hosts, SelectPlan plan, ScanSettings settings) throws IOException {
+    /** Returns the order of a new read, then any that a restored read may be in instead. */
+    static List<RowOrder> choose(Hosts hosts, SelectPlan plan, ScanSettings settings)
+            throws IOException {
         RowOrders orders = new RowOrders(hosts, plan, settings);
-        return settings.changelog() ? orders.ofChangelog() : orders.ofRows();
+        return settings.changelog() ? List.of(orders.ofChangelog()) : orders.ofRows();
     }
 
-    private RowOrder ofRows() throws IOException {
+    private List<RowOrder> ofRows() throws IOException {
         if (!storage.engine().isMergeTreeFamily()) {
-            return unrepeatable();
+            return List.of(unrepeatable());
         }
         List<Expression> sortingKey = storage.sortingKey().elements();
         List<OrderKey> leading = new ArrayList<>();
@@ -48,18 +50,24 @@ final class RowOrders {
             }
             leading.add(key.get());
         }
+        if (!plan.isMerged()) {
+            return List.of(by(leading, contents()));
+        }
         // In a merged table the sorting key alone tells rows apart, also while they are updated.
+        List<String> restOfKey =
+                sortingKey.stream()
+                        .skip(leading.size())
+                        .map(RowOrders::withoutDirection)
+                        .collect(Collectors.toList());
         // Not so under versioned collapsing, which keeps all rows of a key that nothing cancels.
-        boolean unique =
-                plan.isMerged()
-                        && !storage.engine().name().endsWith("VersionedCollapsingMergeTree");
-        List<String> hashed =
-                unique
-                        ? sortingKey.stream()
-                                .skip(leading.size())
-                                .map(RowOrders::withoutDirection)
-                                .collect(Collectors.toList())
-                        : contents();
+        // The first release read it by the key all the same, and its checkpoints hold bounds and
+        // positions that mean nothing in another order.
+        return storage.engine().name().endsWith("VersionedCollapsingMergeTree")
+                ? List.of(by(leading, contents()), by(leading, restOfKey))
+                : List.of(by(leading, restOfKey));
+    }
+
+    private RowOrder by(List<OrderKey> leading, List<String> hashed) {
         if (!leading.isEmpty()) {
             return new RowOrder(RowOrder.Basis.SORTING_KEY, leading, hashed, List.of());
         } else if (settings.limit().isPresent()) {

@@ -18,6 +18,7 @@ import org.apache.flink.table.types.logical.BigIntType;
 final class ScanPlan {
     private final Scan scan;
     private final SelectPlan select;
+    private final List<RowOrder> orders;
     private final RowOrder order;
 
     ScanPlan(Scan scan, Hosts hosts) throws IOException {
@@ -26,7 +27,24 @@ final class ScanPlan {
         if (settings().changelog()) {
             checkKindColumn();
         }
-        this.order = RowOrders.choose(hosts, select, settings());
+        this.orders = RowOrders.choose(hosts, select, settings());
+        this.order = orders.get(0);
+    }
+
+    private ScanPlan(ScanPlan plan, RowOrder order) {
+        this.scan = plan.scan;
+        this.select = plan.select;
+        this.orders = plan.orders;
+        this.order = order;
+    }
+
+    /** Returns this plan in the order that the split was cut in, or else as it is. */
+    ScanPlan inOrderOf(ScanSplit split) {
+        return orders.stream()
+                .map(known -> new ScanPlan(this, known))
+                .filter(plan -> plan.signature().equals(split.signature()))
+                .findFirst()
+                .orElse(this);
     }
 
     private void checkKindColumn() throws IOException {

@@ -35,8 +35,8 @@ final class SplitCursor implements AutoCloseable {
     /** A read-only user may not change it. */
     private boolean setsBlockSize = true;
 
-    SplitCursor(ScanPlan plan, ScanSplit split) throws IOException {
-        this.plan = plan;
+    SplitCursor(ScanPlan current, ScanSplit split) throws IOException {
+        this.plan = current.inOrderOf(split);
         this.split = split;
         this.decoder = plan.newDecoder();
         this.keys = plan.settings().ordered() ? plan.order().keys() : List.of();

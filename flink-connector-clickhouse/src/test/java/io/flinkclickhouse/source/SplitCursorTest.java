@@ -175,6 +175,37 @@ class SplitCursorTest {
         assertThat(rows).hasSize(9).containsExactlyInAnyOrderElementsOf(stored());
     }
 
+    @Test
+    void aVersionedCollapsingReadThatTheFirstReleaseBeganGoesOnInItsOrder() throws IOException {
+        SERVER.execute(
+                "CREATE TABLE "
+                        + table
+                        + " (n Int32, s String, sign Int8, version UInt8)"
+                        + " ENGINE VersionedCollapsingMergeTree(sign, version) ORDER BY n");
+        SERVER.execute(
+                "INSERT INTO %s SELECT intDiv(number, 2), toString(number %% 2), 1, number %% 2 FROM numbers(8)"
+                        .formatted(table));
+        Scan scan = scan(SERVER.httpUrl(), true);
+        // As that release stored them: a split read up to n = 1 and version = 0, and a pending one.
+        String signature = "`" + database + "`.`t` by SORTING_KEY [`n` Int32, `version` UInt8] []";
+        Position position =
+                new Position(true, List.of(new byte[] {1, 0, 0, 0}, new byte[] {0}), 1, 0);
+        List<byte[]> cut = List.of(new byte[] {3, 0, 0, 0}, new byte[] {0});
+        List<String> rows = new ArrayList<>();
+
+        for (ScanSplit rest :
+                List.of(
+                        new ScanSplit("0-0", signature, 0, List.of(), cut, position),
+                        new ScanSplit("0-1", signature, 0, cut, List.of(), Position.START))) {
+            while (rest != null) {
+                rest = read(scan, rest, 2, rows);
+            }
+        }
+
+        assertThat(rows).containsExactly("1\t1", "2\t0", "2\t1", "3\t0", "3\t1");
+        assertThat(plan(scan, 1).get(0).signature()).as("a new read").isNotEqualTo(signature);
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aChangelogGoesOnInOrderFromTheMiddleOfABatchThatWasMerged(boolean sequenced)
