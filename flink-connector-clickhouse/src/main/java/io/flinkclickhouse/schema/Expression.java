@@ -20,6 +20,8 @@ public final class Expression {
                     "rand.*|generate.*|now.*|today|yesterday|current_.*|utctimestamp"
                             + "|rownumber.*|blocknumber|hostname");
 
+    private static final List<String> ARITHMETIC = List.of("+", "-", "*", "/", "%");
+
     private final String source;
     private final List<Token> tokens;
 
@@ -62,6 +64,34 @@ public final class Expression {
         return tokens.size() > 1 && tokens.get(1).is("(")
                 ? range(2, closing(1)).split(",")
                 : List.of();
+    }
+
+    /** Returns the parts in the first brackets, such as the declarations of a CREATE TABLE. */
+    List<Expression> firstList() {
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.get(i).is("(")) {
+                return range(i + 1, closing(i)).split(",");
+            }
+        }
+        return List.of();
+    }
+
+    /** Returns what follows the first word and a name, if that word is {@code keyword}. */
+    Optional<Expression> declared(String keyword) {
+        return tokens.size() > 2 && tokens.get(0).is(keyword)
+                ? Optional.of(range(2, tokens.size()))
+                : Optional.empty();
+    }
+
+    /** Returns the functions that this calls, and the arithmetic signs between its operands. */
+    Set<String> operations() {
+        Set<String> operations = new LinkedHashSet<>();
+        for (int i = 0; i < tokens.size(); i++) {
+            if (isCalled(i) || (i > 0 && ARITHMETIC.stream().anyMatch(tokens.get(i)::is))) {
+                operations.add(tokens.get(i).value());
+            }
+        }
+        return operations;
     }
 
     /** Returns whether this is a name, alone or followed by its arguments and nothing else. */

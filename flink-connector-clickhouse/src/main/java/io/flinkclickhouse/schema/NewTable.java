@@ -67,7 +67,7 @@ public final class NewTable {
                 orderBy,
                 shape.partitionBy(),
                 "",
-                false);
+                "");
     }
 
     public String createIfNotExists() {

@@ -18,7 +18,7 @@ public final class TableDefinition {
     private final Expression sortingKey;
     private final Expression partitionKey;
     private final String comment;
-    private final boolean constrained;
+    private final String createQuery;
 
     TableDefinition(
             TableName name,
@@ -28,7 +28,7 @@ public final class TableDefinition {
             String sortingKey,
             String partitionKey,
             String comment,
-            boolean constrained) {
+            String createQuery) {
         this.name = name;
         this.uuid = uuid;
         this.engine = engine;
@@ -36,7 +36,7 @@ public final class TableDefinition {
         this.sortingKey = Expression.parse(sortingKey);
         this.partitionKey = Expression.parse(partitionKey);
         this.comment = comment;
-        this.constrained = constrained;
+        this.createQuery = createQuery;
     }
 
     public TableName name() {
@@ -96,12 +96,14 @@ public final class TableDefinition {
 
     /** Returns whether the table may have a CHECK constraint. */
     public boolean isConstrained() {
-        return constrained;
+        return createQuery.contains(" CONSTRAINT ");
     }
 
-    /** Returns whether a constraint, or a column's expression, may fail on some rows. */
-    public boolean mayRejectRows() {
-        return constrained
-                || columns.values().stream().anyMatch(column -> !column.defaultKind().isEmpty());
+    /** Returns whether the server may take one row of a snapshot's key and reject another. */
+    public boolean mayRejectRows(List<String> primaryKey) {
+        return isConstrained()
+                || columns.values().stream().anyMatch(column -> !column.defaultKind().isEmpty())
+                || (engine.isMergeTreeFamily()
+                        && InsertExpressions.mayFail(this, createQuery, primaryKey));
     }
 }

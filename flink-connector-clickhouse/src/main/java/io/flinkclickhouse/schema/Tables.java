@@ -69,7 +69,7 @@ public final class Tables {
                         hosts,
                         cluster,
                         ", toString(uuid), if(engine_full = '', engine, engine_full), sorting_key, partition_key, comment,"
-                                + " toString(position(create_table_query, ' CONSTRAINT '))",
+                                + " create_table_query",
                         "tables",
                         inDatabase + " AND name = " + table);
         Map<String, TableDefinition> tables = new TreeMap<>();
@@ -98,7 +98,7 @@ public final class Tables {
                             row.get(3),
                             row.get(4),
                             row.get(5),
-                            !row.get(6).equals("0")));
+                            row.get(6)));
         }
         return tables;
     }

@@ -186,6 +186,18 @@ class BadRowTest {
         assertThat(db.rows("SELECT id, n FROM $db.s FINAL")).containsExactly("1 5");
     }
 
+    @Test
+    void anIndexCanRejectARowToo() throws Exception {
+        db.execute(
+                "CREATE TABLE $db.s (id Int32, v String, version UInt64, is_deleted UInt8, INDEX i toInt32(v) TYPE minmax)"
+                        + " ENGINE = ReplacingMergeTree(version, is_deleted) ORDER BY id");
+
+        write(sink(BadRowPolicy.DEAD_LETTER).setTable("s").setPrimaryKey("id"), "+I 1 5", "+U 1 x");
+
+        assertThat(db.rows("SELECT id, v FROM $db.s FINAL")).containsExactly("1 5");
+        assertThat(db.rows(LETTERS)).containsExactly("s +U  1 x");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"v != ''", "n >= id"})
     void aRejectedDeleteIsSetAsideOnlyIfNoRowCanHaveItsKey(String check) throws Exception {

@@ -8,6 +8,7 @@ import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.transport.Hosts;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
@@ -18,7 +19,9 @@ public final class Coalescing {
     private Coalescing() {}
 
     public static boolean isOn(SinkSettings settings, Target target) {
-        return isOn(settings, target.table().mayRejectRows() || target.storage().mayRejectRows());
+        return isOn(settings, true)
+                || (isOn(settings, false)
+                        && !mayRejectRows(settings, Stream.of(target.table(), target.storage())));
     }
 
     /** For a committer, which has no target. Reads the table only if the answer depends on it. */
@@ -41,7 +44,11 @@ public final class Coalescing {
                 distribution.isEmpty()
                         ? table
                         : Tables.find(hosts, distribution.get().localTable());
-        return Stream.concat(table.stream(), storage.stream())
-                .anyMatch(TableDefinition::mayRejectRows);
+        return mayRejectRows(settings, Stream.concat(table.stream(), storage.stream()));
+    }
+
+    private static boolean mayRejectRows(SinkSettings settings, Stream<TableDefinition> tables) {
+        List<String> primaryKey = settings.layout().input().primaryKey();
+        return tables.anyMatch(table -> table.mayRejectRows(primaryKey));
     }
 }
