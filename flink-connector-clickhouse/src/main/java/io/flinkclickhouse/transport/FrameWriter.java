@@ -37,6 +37,9 @@ final class FrameWriter {
     private final @Nullable Compressor compressor;
     private final byte[] frame;
 
+    /** Collects bytes from {@link #DATA_OFFSET} on. Without a compressor it is the frame itself. */
+    private final byte[] plain;
+
     private FrameWriter(Compression compression, int largest) {
         if (compression == Compression.NONE) {
             method = METHOD_NONE;
@@ -48,12 +51,11 @@ final class FrameWriter {
             method = METHOD_LZ4;
             compressor = new Lz4Compressor();
         }
+        plain = new byte[DATA_OFFSET + largest];
         frame =
-                new byte
-                        [DATA_OFFSET
-                                + (compressor == null
-                                        ? largest
-                                        : compressor.maxCompressedLength(largest))];
+                compressor == null
+                        ? plain
+                        : new byte[DATA_OFFSET + compressor.maxCompressedLength(largest)];
     }
 
     static long sizeUncompressed(long plainBytes) {
@@ -69,34 +71,36 @@ final class FrameWriter {
                 compression == Compression.ZSTD
                         ? PLAIN_BYTES_PER_ZSTD_FRAME
                         : PLAIN_BYTES_PER_FRAME;
-        byte[] plain = new byte[(int) Math.min(size, most)];
-        FrameWriter writer = new FrameWriter(compression, plain.length);
+        int perFrame = (int) Math.min(size, most);
+        FrameWriter writer = new FrameWriter(compression, perFrame);
         long left = size;
         int filled = 0;
         for (ByteBuffer original : buffers) {
             ByteBuffer buffer = original.duplicate();
             while (buffer.hasRemaining()) {
-                int length = Math.min(buffer.remaining(), plain.length - filled);
-                buffer.get(plain, filled, length);
+                int length = Math.min(buffer.remaining(), perFrame - filled);
+                buffer.get(writer.plain, DATA_OFFSET + filled, length);
                 filled += length;
                 left -= length;
-                if (filled == plain.length || left == 0) {
-                    receiver.accept(writer.frame(plain, filled), left == 0);
+                if (filled == perFrame || left == 0) {
+                    receiver.accept(writer.frame(filled), left == 0);
                     filled = 0;
                 }
             }
         }
     }
 
-    private ByteBuffer frame(byte[] plain, int length) {
-        int packed = length;
-        if (compressor == null) {
-            System.arraycopy(plain, 0, frame, DATA_OFFSET, length);
-        } else {
-            packed =
-                    compressor.compress(
-                            plain, 0, length, frame, DATA_OFFSET, frame.length - DATA_OFFSET);
-        }
+    private ByteBuffer frame(int length) {
+        int packed =
+                compressor == null
+                        ? length
+                        : compressor.compress(
+                                plain,
+                                DATA_OFFSET,
+                                length,
+                                frame,
+                                DATA_OFFSET,
+                                frame.length - DATA_OFFSET);
         ByteBuffer head = ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN);
         head.position(CHECKSUM_BYTES).put(method).putInt(HEADER_BYTES + packed).putInt(length);
         long[] checksum = CityHash128.of(frame, CHECKSUM_BYTES, HEADER_BYTES + packed);
