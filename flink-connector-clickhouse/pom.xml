@@ -70,6 +70,11 @@
       <artifactId>jackson-core</artifactId>
       <version>2.22.3</version>
     </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.9.1</version>
+    </dependency>
 
     <dependency>
       <groupId>org.slf4j</groupId>

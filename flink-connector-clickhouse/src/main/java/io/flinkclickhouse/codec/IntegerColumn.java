@@ -62,7 +62,7 @@ public final class IntegerColumn {
                 return;
             }
         }
-        values.appendAll(many, count);
+        values.appendAll(many, 0, count);
     }
 
     public void clear() {

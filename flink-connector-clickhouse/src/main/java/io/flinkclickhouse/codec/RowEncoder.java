@@ -36,6 +36,7 @@ public final class RowEncoder {
     private final Arena scratch = new Arena();
     private final Fields fields = new Fields();
     private final Stage stage;
+    private final boolean hasOtherSlots;
     private int rows;
 
     /** The bindings must have no {@link ColumnBinding#misfit()}. */
@@ -52,6 +53,7 @@ public final class RowEncoder {
                         bindings.stream()
                                 .map(ColumnBinding::flinkType)
                                 .toArray(LogicalType[]::new));
+        this.hasOtherSlots = stage.otherSlots().length > 0;
         scratch.allow(MAX_ROW_BYTES);
     }
 
@@ -86,7 +88,7 @@ public final class RowEncoder {
             settle();
             write(row, allSlots, tombstone, MAX_ROW_BYTES);
         } else {
-            if (stage.otherSlots().length > 0) {
+            if (hasOtherSlots) {
                 write(row, stage.otherSlots(), tombstone, MAX_ROW_BYTES - staged);
             }
             if (!stage.keep(staged)) {
@@ -184,7 +186,13 @@ public final class RowEncoder {
 
     /** The memory that the rows occupy. */
     public long bytes() {
-        return arena.used() + stage.bytes();
+        settle();
+        return arena.used();
+    }
+
+    /** No less than {@link #bytes}, and cheap enough to ask for after each row. */
+    public long mostBytes() {
+        return arena.used() + stage.mostBytes();
     }
 
     /** The memory that is held, in use or not. */
@@ -197,6 +205,7 @@ public final class RowEncoder {
      * may be reading that one.
      */
     public void reserveLike(RowEncoder other) {
+        settle();
         arena.reserveLike(other.arena);
     }
 

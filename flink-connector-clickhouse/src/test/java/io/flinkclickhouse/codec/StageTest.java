@@ -3,10 +3,12 @@ package io.flinkclickhouse.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.StringJoiner;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
@@ -55,7 +57,7 @@ class StageTest {
             String refusal = append(slow, RowForm.GENERIC, row, tombstone);
             row.setField(10, (byte) 0);
             assertThat(append(fast, form, row, tombstone)).isEqualTo(refusal);
-            assertThat(fast.bytes()).isEqualTo(slow.bytes());
+            assertThat(fast.mostBytes()).isGreaterThanOrEqualTo(slow.bytes());
             refused += refusal.isEmpty() ? 0 : 1;
             if (i == 1_000) {
                 List.of(fast, slow).forEach(RowEncoder::clear);
@@ -65,6 +67,7 @@ class StageTest {
         }
 
         assertThat(refused).isBetween(10, 100);
+        assertThat(fast.bytes()).isEqualTo(slow.bytes());
         assertThat(Encoders.bytes(fast.block())).isEqualTo(Encoders.bytes(slow.block()));
     }
 
@@ -94,6 +97,60 @@ class StageTest {
                 .isEqualTo(texts.stream().map(text -> "{\"c\":\"" + text + "\"}").toList());
         assertThat(Encoders.json(nested.block()))
                 .isEqualTo(texts.stream().map(text -> "{\"c\":[\"" + text + "\"]}").toList());
+    }
+
+    @Test
+    void latin1TextWaitsAmongUtf8AndIsCountedAsItIsSent() {
+        RowEncoder text = Encoders.of(Encoders.binding("STRING", "String"));
+        RowEncoder bytes = Encoders.of(Encoders.binding("BYTES", "String"));
+        Random random = new Random(6);
+
+        for (int i = 0; i < 2_000; i++) {
+            // Long runs of ASCII too, and lengths on both sides of a second length byte.
+            int[] chars = random.ints(random.nextInt(150), 0, i % 500 < 250 ? 256 : 128).toArray();
+            String value = new String(chars, 0, chars.length);
+            byte[] utf8 = value.getBytes(StandardCharsets.UTF_8);
+            text.append(
+                    GenericRowData.of(
+                            random.nextBoolean()
+                                    ? StringData.fromString(value)
+                                    : StringData.fromBytes(utf8)));
+            bytes.append(GenericRowData.of((Object) utf8));
+            assertThat(text.mostBytes()).isGreaterThanOrEqualTo(bytes.bytes());
+        }
+
+        assertThat(text.bytes()).isEqualTo(bytes.bytes());
+        assertThat(Encoders.bytes(text.block())).isEqualTo(Encoders.bytes(bytes.block()));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"GENERIC", "BINARY", "JOINED"})
+    void aWideRowIsCheckedAndCopiedToItsLastField(RowForm form) {
+        int width = 1_001;
+        ColumnBinding[] columns = new ColumnBinding[width];
+        Arrays.setAll(
+                columns,
+                i ->
+                        i % 2 == 0
+                                ? column(i, "INT", "UInt16", NullHandling.REFUSE)
+                                : column(i, "STRING", "String", NullHandling.REFUSE));
+        List<LogicalType> types = Arrays.stream(columns).map(ColumnBinding::flinkType).toList();
+        RowEncoder encoder = Encoders.of(columns);
+        GenericRowData row = new GenericRowData(width);
+        StringJoiner json = new StringJoiner(",", "{", "}");
+        for (int i = 0; i < width; i++) {
+            row.setField(i, i % 2 == 0 ? (Object) i : StringData.fromString("s" + i));
+            json.add("\"c" + i + "\":" + (i % 2 == 0 ? i : "\"s" + i + "\""));
+        }
+
+        // The first row finds no room in the columns, and goes field by field.
+        encoder.append(form.of(row, types));
+        encoder.append(form.of(row, types));
+        row.setField(width - 1, -1);
+
+        assertThat(Encoders.refusal(encoder, form.of(row, types)).column()).isEqualTo("c1000");
+        assertThat(Encoders.json(encoder.block()))
+                .containsExactly(json.toString(), json.toString());
     }
 
     @Test

@@ -2,11 +2,8 @@ package io.flinkclickhouse.codec.column;
 
 import static org.apache.flink.util.Preconditions.checkState;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growing array of little-endian values. */
@@ -18,10 +15,6 @@ final class Bytes {
     private static final int MAX_CAPACITY = Integer.MAX_VALUE - 16;
     private static final int MIN_CAPACITY = 64;
     private static final byte[] EMPTY = new byte[0];
-    private static final VarHandle LONGS =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle INTS =
-            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final Arena arena;
     private byte[] array = EMPTY;
@@ -76,11 +69,26 @@ final class Bytes {
         size = start + width;
     }
 
-    void appendAll(long[] values, int count, int width) {
+    /** As {@link #append(long, int)}. A loop of a known width needs no check of each index. */
+    void appendAll(long[] values, int from, int count, int width) {
         int start = extend((long) count * width);
         byte[] target = array;
-        for (int i = 0; i < count; i++) {
-            LONGS.set(target, start + i * width, values[i]);
+        if (width == Long.BYTES) {
+            for (int i = 0; i < count; i++) {
+                LittleEndian.setLong(target, start + i * Long.BYTES, values[from + i]);
+            }
+        } else if (width == Integer.BYTES) {
+            for (int i = 0; i < count; i++) {
+                LittleEndian.setInt(target, start + i * Integer.BYTES, (int) values[from + i]);
+            }
+        } else if (width == 1) {
+            for (int i = 0; i < count; i++) {
+                target[start + i] = (byte) values[from + i];
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                LittleEndian.setLong(target, start + i * width, values[from + i]);
+            }
         }
     }
 
@@ -103,8 +111,8 @@ final class Bytes {
         arena.take(count + Integer.BYTES);
         size = start + count;
         ends.size = endsStart + Integer.BYTES;
-        LONGS.set(target, start, head);
-        INTS.set(endsTarget, endsStart, start + count);
+        LittleEndian.setLong(target, start, head);
+        LittleEndian.setInt(endsTarget, endsStart, start + count);
         return start;
     }
 
@@ -121,33 +129,16 @@ final class Bytes {
         source.get(array, start, (int) length);
     }
 
-    /** Appends little-endian ints, each raised by {@code shift}. */
-    void appendShifted(byte[] ints, int from, int count, int shift) {
-        int start = extend((long) count * Integer.BYTES);
-        byte[] target = array;
-        for (int at = 0; at < count * Integer.BYTES; at += Integer.BYTES) {
-            INTS.set(target, start + at, getInt(ints, from + at) + shift);
-        }
-    }
-
-    static int getInt(byte[] bytes, int offset) {
-        return (int) INTS.get(bytes, offset);
-    }
-
-    static long getLong(byte[] bytes, int offset) {
-        return (long) LONGS.get(bytes, offset);
-    }
-
     long getLong(int offset) {
-        return (long) LONGS.get(array, offset);
+        return LittleEndian.getLong(array, offset);
     }
 
     void setLong(int offset, long value) {
-        LONGS.set(array, offset, value);
+        LittleEndian.setLong(array, offset, value);
     }
 
     int getInt(int offset) {
-        return (int) INTS.get(array, offset);
+        return LittleEndian.getInt(array, offset);
     }
 
     long hash(int from, int to) {

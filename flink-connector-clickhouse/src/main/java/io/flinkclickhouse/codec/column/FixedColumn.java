@@ -68,24 +68,13 @@ public final class FixedColumn extends ScalarColumn {
         }
     }
 
-    /** Appends the first {@code count} values, as {@link #append(long)} does. */
-    public void appendAll(long[] values, int count) {
+    /** Appends {@code count} values from {@code from} on, as {@link #append(long)} does. */
+    public void appendAll(long[] values, int from, int count) {
         if (width <= Long.BYTES) {
-            data.appendAll(values, count, width);
+            data.appendAll(values, from, count, width);
         } else {
             for (int i = 0; i < count; i++) {
-                append(values[i]);
-            }
-        }
-    }
-
-    /** Appends little-endian values of the column's width, or of eight bytes if it is wider. */
-    public void appendPacked(byte[] values, int from, int count) {
-        if (width <= Long.BYTES) {
-            data.append(values, from, count * width);
-        } else {
-            for (int i = 0; i < count; i++) {
-                append(Bytes.getLong(values, from + i * Long.BYTES));
+                append(values[from + i]);
             }
         }
     }
@@ -161,6 +150,11 @@ public final class FixedColumn extends ScalarColumn {
             }
         }
         return copy;
+    }
+
+    @Override
+    public long hash(int row) {
+        return width <= Long.BYTES ? mix(0, top(row)) : super.hash(row);
     }
 
     @Override

@@ -28,7 +28,7 @@ public abstract class ScalarColumn extends ColumnData {
     public abstract int end(int row);
 
     @Override
-    public final long hash(int row) {
+    public long hash(int row) {
         return data.hash(start(row), end(row));
     }
 

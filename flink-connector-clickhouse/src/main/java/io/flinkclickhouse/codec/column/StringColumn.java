@@ -36,20 +36,29 @@ public final class StringColumn extends ScalarColumn {
         data.extendNotingEnd(length + 1, (bytes << Byte.SIZE) | length, ends);
     }
 
+    /** Where the next string will start in {@link #array()}. */
+    public int size() {
+        return data.size();
+    }
+
     /**
-     * Appends strings that lie at the start of {@code strings}, each after its length.
+     * Appends the strings that the caller has put into {@link #array()} from {@link #size()} on,
+     * each after its length.
      *
-     * @param packedEnds says where each ends, in little-endian ints from {@code from} on
+     * @param newEnds says in its low halves where each ends, from {@code from} on
      */
-    public void appendPacked(byte[] strings, byte[] packedEnds, int from, int count) {
-        int shift = data.size();
-        data.append(strings, 0, Bytes.getInt(packedEnds, from + (count - 1) * Integer.BYTES));
-        ends.appendShifted(packedEnds, from, count, shift);
+    public void appendInPlace(long[] newEnds, int from, int count) {
+        data.extend((long) (int) newEnds[from + count - 1] - size());
+        ends.appendAll(newEnds, from, count, Integer.BYTES);
     }
 
     public void append(byte[] value) {
-        int start = reserve(value.length);
-        System.arraycopy(value, 0, array(), start, value.length);
+        append(value, 0, value.length);
+    }
+
+    public void append(byte[] source, int from, int to) {
+        int start = reserve(to - from);
+        System.arraycopy(source, from, array(), start, to - from);
     }
 
     /** Where a row starts, at its length. */
@@ -59,9 +68,13 @@ public final class StringColumn extends ScalarColumn {
 
     @Override
     public int start(int row) {
-        byte[] array = array();
-        int at = boundary(row);
-        while (array[at] < 0) {
+        return afterLength(array(), boundary(row));
+    }
+
+    /** Where the bytes start of the string whose length is at {@code boundary}. */
+    public static int afterLength(byte[] strings, int boundary) {
+        int at = boundary;
+        while (strings[at] < 0) {
             at++;
         }
         return at + 1;

@@ -1,11 +1,10 @@
 package io.flinkclickhouse.codec.read;
 
+import io.flinkclickhouse.codec.column.Latin1;
+import io.flinkclickhouse.codec.column.LittleEndian;
 import io.flinkclickhouse.type.ClickHouseType;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -21,9 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class WireColumn {
-    private static final long HIGH_BITS = 0x8080808080808080L;
-    private static final VarHandle LONGS =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     private static final byte[] NO_BYTES = {};
     private static final int[] NO_OFFSETS = {};
 
@@ -123,18 +120,13 @@ public final class WireColumn {
     }
 
     boolean isAscii(int start, int end) {
-        long seen = 0;
-        int at = start;
-        for (; at <= end - Long.BYTES; at += Long.BYTES) {
-            seen |= (long) LONGS.get(data, at);
-        }
-        return ((seen | fewBytes(at, end - at)) & HIGH_BITS) == 0;
+        return Latin1.isAscii(data, start, end);
     }
 
     /** Up to seven bytes, as a little-endian number. */
     long fewBytes(int start, int length) {
         if (start <= data.length - Long.BYTES) {
-            return (long) LONGS.get(data, start) & ~(-1L << (Byte.SIZE * length));
+            return LittleEndian.getLong(data, start) & ~(-1L << (Byte.SIZE * length));
         }
         long bytes = 0;
         for (int i = 0; i < length; i++) {
@@ -147,7 +139,7 @@ public final class WireColumn {
     void numbers(int from, int count, boolean unsigned, long[] out) {
         if (width == Long.BYTES) {
             for (int i = 0; i < count; i++) {
-                out[i] = (long) LONGS.get(data, (from + i) * Long.BYTES);
+                out[i] = LittleEndian.getLong(data, (from + i) * Long.BYTES);
             }
         } else {
             for (int i = 0; i < count; i++) {

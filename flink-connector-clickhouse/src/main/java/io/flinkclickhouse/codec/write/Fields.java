@@ -3,10 +3,8 @@ package io.flinkclickhouse.codec.write;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
+import io.flinkclickhouse.codec.column.LittleEndian;
 import io.flinkclickhouse.codec.column.StringColumn;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.ArrayData;
@@ -34,9 +32,6 @@ public final class Fields {
 
     /** Binary data that is not one piece of the heap is copied to one, up to this size. */
     private static final int MAX_COPY = 64 << 10;
-
-    private static final VarHandle LONGS =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     // Exactly one of these three is in use: the first that is not null.
     private byte @Nullable [] memory;
@@ -141,12 +136,12 @@ public final class Fields {
     private static long read(byte[] bytes, int offset, int width) {
         // Near the end of the array, the long that is read starts before the number.
         int from = Math.min(offset, bytes.length - Long.BYTES);
-        long word = (long) LONGS.get(bytes, from);
+        long word = LittleEndian.getLong(bytes, from);
         return word << (Long.SIZE - 8 * (offset - from + width)) >> (Long.SIZE - 8 * width);
     }
 
     private long slot(byte[] bytes, int i) {
-        return (long) LONGS.get(bytes, slots + i * SLOT_BYTES);
+        return LittleEndian.getLong(bytes, slots + i * SLOT_BYTES);
     }
 
     /** Where the value starts to which an offset-and-length slot points. */
@@ -275,8 +270,7 @@ public final class Fields {
         if (slot < 0) {
             out.appendShort(slot, (int) (slot >>> 56) & 0x7F);
         } else {
-            int start = out.reserve((int) slot);
-            System.arraycopy(bytes, target(slot), out.array(), start, (int) slot);
+            out.append(bytes, target(slot), target(slot) + (int) slot);
         }
     }
 

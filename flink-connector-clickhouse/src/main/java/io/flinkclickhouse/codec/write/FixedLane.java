@@ -2,26 +2,13 @@ package io.flinkclickhouse.codec.write;
 
 import io.flinkclickhouse.codec.column.FixedColumn;
 import io.flinkclickhouse.type.FlinkTypes;
-import java.util.List;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.GeneratorAdapter;
 
 /** The {@link Verbatim} values of one column on the {@link Stage}. */
 final class FixedLane extends Lane {
-
-    /** Out of range for every decimal and timestamp. */
-    private static final long NOT_VERBATIM = Long.MIN_VALUE;
-
-    private interface Getter {
-        long bits(RowData in);
-    }
-
-    private interface Putter {
-        long put(boolean isNull, long bits, byte[] waiting, int row);
-    }
 
     private final FixedColumn column;
     private final LogicalType type;
@@ -35,98 +22,94 @@ final class FixedLane extends Lane {
     }
 
     @Override
-    List<Object> ownIdentity() {
-        return List.of(type, verbatim.width, verbatim.lowest, verbatim.highest);
+    void copy(CopierCode code, int field) {
+        branchOnNull(
+                code,
+                field,
+                () -> copyValue(code, field),
+                () -> code.setWaiting(valuesAt, () -> code.out.push(0L)));
     }
 
-    @Override
-    FieldCopier fromBinary(int field, int arity) {
-        Putter putter = putter(verbatim.lowest, verbatim.highest);
-        int offset = wordOffset(field, arity);
-        int unused = Long.SIZE - Byte.SIZE * verbatim.width;
-        return (in, memory, base, waiting, row, strings) -> {
-            boolean isNull = isNull(memory, base, field);
-            long bits = (long) LONGS.get(memory, base + offset) << unused >> unused;
-            return putter.put(isNull, isNull ? 0 : bits, waiting, row);
-        };
+    private void copyValue(CopierCode code, int field) {
+        int bits = code.binary ? fromBinary(code, field) : fromGetter(code, field);
+        if (verbatim.lowest > Long.MIN_VALUE) {
+            code.declineIf(bits, GeneratorAdapter.LT, verbatim.lowest);
+        }
+        if (verbatim.highest < Long.MAX_VALUE) {
+            code.declineIf(bits, GeneratorAdapter.GT, verbatim.highest);
+        }
+        code.setWaiting(valuesAt, () -> code.out.loadLocal(bits));
     }
 
-    @Override
-    FieldCopier fromGetters(int field) {
-        Getter getter = getter(field);
-        // The slot takes the one BIGINT that looks like NOT_VERBATIM.
-        Putter putter = putter(Math.max(verbatim.lowest, NOT_VERBATIM + 1), verbatim.highest);
-        return (in, memory, base, waiting, row, strings) -> {
-            boolean isNull = in.isNullAt(field);
-            return putter.put(isNull, isNull ? 0 : getter.bits(in), waiting, row);
-        };
+    // Each of these returns the variable that holds the value's bits, sign-extended.
+
+    private int fromBinary(CopierCode code, int field) {
+        code.getWord(field);
+        for (int shift : new int[] {GeneratorAdapter.SHL, GeneratorAdapter.SHR}) {
+            code.out.push(Long.SIZE - Byte.SIZE * verbatim.width);
+            code.out.math(shift, Type.LONG_TYPE);
+        }
+        return code.keep(Type.LONG_TYPE);
     }
 
-    private Putter putter(long lowest, long highest) {
-        int flags = flagsAt;
-        int values = valuesAt;
-        int bytes = width;
-        boolean nullFits = takesNull;
-        return (isNull, bits, waiting, row) -> {
-            setFlag(waiting, flags, row, isNull);
-            LONGS.set(waiting, values + row * bytes, bits);
-            boolean fits = isNull ? nullFits : (bits >= lowest && bits <= highest);
-            return fits ? 0 : FieldCopier.DECLINED;
-        };
-    }
-
-    private Getter getter(int field) {
+    private int fromGetter(CopierCode code, int field) {
         switch (type.getTypeRoot()) {
             case DOUBLE:
-                return in -> Double.doubleToRawLongBits(in.getDouble(field));
+                code.get("getDouble", field);
+                code.call(Double.class, "doubleToRawLongBits");
+                return code.keep(Type.LONG_TYPE);
             case FLOAT:
-                return in -> Float.floatToRawIntBits(in.getFloat(field));
+                code.get("getFloat", field);
+                code.call(Float.class, "floatToRawIntBits");
+                return fromInt(code);
             case BOOLEAN:
-                return in -> in.getBoolean(field) ? 1 : 0;
+                code.get("getBoolean", field);
+                return fromInt(code);
             case DECIMAL:
-                return decimal(
-                        field,
-                        LogicalTypeChecks.getPrecision(type),
-                        LogicalTypeChecks.getScale(type));
+                int scale = LogicalTypeChecks.getScale(type);
+                code.get("getDecimal", field, LogicalTypeChecks.getPrecision(type), scale);
+                code.out.push(scale);
+                return fromObject(code, "unscaled");
             case TIMESTAMP_WITHOUT_TIME_ZONE:
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
-                return timestamp(field, LogicalTypeChecks.getPrecision(type));
+                code.get("getTimestamp", field, LogicalTypeChecks.getPrecision(type));
+                return fromObject(code, "wholeMillis");
             default:
-                return integer(field, verbatim.width);
+                return fromInteger(code, field);
         }
     }
 
-    private static Getter decimal(int field, int precision, int scale) {
-        return in -> {
-            DecimalData value = in.getDecimal(field, precision, scale);
-            return value.isCompact() && value.scale() == scale
-                    ? value.toUnscaledLong()
-                    : NOT_VERBATIM;
-        };
-    }
-
-    private static Getter timestamp(int field, int precision) {
-        return in -> {
-            TimestampData value = in.getTimestamp(field, precision);
-            return value.getNanoOfMillisecond() == 0 ? value.getMillisecond() : NOT_VERBATIM;
-        };
-    }
-
-    private static Getter integer(int field, int bytes) {
-        switch (bytes) {
+    private int fromInteger(CopierCode code, int field) {
+        switch (verbatim.width) {
             case Long.BYTES:
-                return in -> in.getLong(field);
+                code.get("getLong", field);
+                return code.keep(Type.LONG_TYPE);
             case Integer.BYTES:
-                return in -> in.getInt(field);
+                code.get("getInt", field);
+                return fromInt(code);
             case Short.BYTES:
-                return in -> in.getShort(field);
+                code.get("getShort", field);
+                return fromInt(code);
             default:
-                return in -> in.getByte(field);
+                code.get("getByte", field);
+                return fromInt(code);
         }
+    }
+
+    private static int fromInt(CopierCode code) {
+        code.out.cast(Type.INT_TYPE, Type.LONG_TYPE);
+        return code.keep(Type.LONG_TYPE);
+    }
+
+    private static int fromObject(CopierCode code, String step) {
+        code.call(CopierSteps.class, step);
+        int bits = code.keep(Type.LONG_TYPE);
+        code.declineIf(bits, GeneratorAdapter.EQ, CopierSteps.NOT_VERBATIM);
+        return bits;
     }
 
     @Override
-    void flushValues(byte[] waiting, byte[][] strings, int rows) {
-        column.appendPacked(waiting, valuesAt, rows);
+    void flushValues(long[] waiting, int rows) {
+        column.appendAll(waiting, valuesAt, rows);
     }
 }

@@ -1,39 +1,23 @@
 package io.flinkclickhouse.codec.write;
 
 import io.flinkclickhouse.codec.column.NullableColumn;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.List;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Label;
 
 /**
  * One column's part of the {@link Stage}'s array: a NULL flag for each row if the column has them,
  * and then a number for each row.
- *
- * <p>Its copiers serve every stage of the same columns. So they capture only numbers, which {@link
- * #identity} must all tell, and never the lane.
  */
 abstract class Lane {
-
-    static final VarHandle LONGS =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
-    /** Stands for {@link #flagsAt} in a column without flags. */
-    private static final int NO_FLAGS = -1;
 
     /** The field that feeds the column. */
     final int position;
 
-    final int flagsAt;
     final int valuesAt;
-    final boolean takesNull;
 
-    /** The bytes of each number. */
-    final int width;
-
+    private final int flagsAt;
     private final @Nullable NullableColumn nullable;
+    private final boolean takesNull;
     private final int columnWidth;
 
     Lane(Slot slot, int position, int columnWidth, int start) {
@@ -41,15 +25,14 @@ abstract class Lane {
         this.nullable = slot.nullable();
         this.takesNull = nullable != null && !slot.refusesNull();
         this.columnWidth = columnWidth;
-        this.width = Math.min(columnWidth, Long.BYTES);
-        this.flagsAt = nullable == null ? NO_FLAGS : start;
-        // The number before the first row is always zero.
-        this.valuesAt = start + (nullable == null ? 0 : Stage.ROWS) + Long.BYTES;
+        this.flagsAt = start;
+        // There is room for a number before the first row's.
+        this.valuesAt = start + (nullable == null ? 0 : Stage.ROWS) + 1;
     }
 
-    /** Where the next lane may start. Each number is written as a long, whatever its width. */
+    /** Where the next lane may start. */
     final int end() {
-        return valuesAt + Stage.ROWS * width + Long.BYTES;
+        return valuesAt + Stage.ROWS;
     }
 
     /** What a row takes in the column, apart from the bytes of a string. */
@@ -57,42 +40,42 @@ abstract class Lane {
         return columnWidth + (nullable == null ? 0 : 1);
     }
 
-    /** Lanes of one identity have copiers that do the same. */
-    final List<Object> identity() {
-        return List.of(position, flagsAt, valuesAt, takesNull, width, ownIdentity());
+    /** Writes the code that copies a field of a row into this lane. */
+    abstract void copy(CopierCode code, int field);
+
+    /** Writes the code that sets the field's flag, and then takes one of two ways. */
+    final void branchOnNull(CopierCode code, int field, Runnable present, Runnable absent) {
+        if (!takesNull) {
+            code.declineIfNull(field);
+            setFlag(code, 0);
+            present.run();
+            return;
+        }
+        Label isNull = new Label();
+        Label end = new Label();
+        code.jumpIfNull(field, isNull);
+        setFlag(code, 0);
+        present.run();
+        code.out.goTo(end);
+        code.out.mark(isNull);
+        setFlag(code, 1);
+        absent.run();
+        code.out.mark(end);
     }
 
-    abstract List<Object> ownIdentity();
-
-    /** Returns a copier that reads a field from the bytes of a binary row. */
-    abstract FieldCopier fromBinary(int field, int arity);
-
-    /** Returns a copier that reads a field of any other row. */
-    abstract FieldCopier fromGetters(int field);
+    private void setFlag(CopierCode code, long flag) {
+        if (nullable != null) {
+            code.setWaiting(flagsAt, () -> code.out.push(flag));
+        }
+    }
 
     /** Moves the first {@code rows} rows into the column. */
-    final void flush(byte[] waiting, byte[][] strings, int rows) {
+    final void flush(long[] waiting, int rows) {
         if (nullable != null) {
-            nullable.flags().appendPacked(waiting, flagsAt, rows);
+            nullable.flags().appendAll(waiting, flagsAt, rows);
         }
-        flushValues(waiting, strings, rows);
+        flushValues(waiting, rows);
     }
 
-    abstract void flushValues(byte[] waiting, byte[][] strings, int rows);
-
-    static void setFlag(byte[] waiting, int flagsAt, int row, boolean isNull) {
-        if (flagsAt != NO_FLAGS) {
-            waiting[flagsAt + row] = (byte) (isNull ? 1 : 0);
-        }
-    }
-
-    /** A binary row begins with a byte for its kind, and then a bit for each field. */
-    static boolean isNull(byte[] memory, int base, int field) {
-        return (memory[base + 1 + (field >>> 3)] & (1 << (field & 7))) != 0;
-    }
-
-    /** Where a binary row has its eight bytes for a field. */
-    static int wordOffset(int field, int arity) {
-        return BinaryRowData.calculateBitSetWidthInBytes(arity) + field * Long.BYTES;
-    }
+    abstract void flushValues(long[] waiting, int rows);
 }

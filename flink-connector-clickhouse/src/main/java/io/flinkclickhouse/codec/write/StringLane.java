@@ -1,31 +1,26 @@
 package io.flinkclickhouse.codec.write;
 
-import io.flinkclickhouse.codec.column.NativeOutput;
+import io.flinkclickhouse.codec.column.Latin1;
 import io.flinkclickhouse.codec.column.StringColumn;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.Arrays;
-import java.util.List;
 import org.apache.flink.table.data.StringData;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Type;
 
 /**
- * The strings of one column on the {@link Stage}. They wait in an array of their own, each after
- * its length, and a row's number is where its string ends.
+ * The strings of one column on the {@link Stage}. They go straight into the free part of the
+ * column's array, each after its length, and a row's number is where its string ends.
  */
 final class StringLane extends Lane {
 
-    /** Longer strings are left to the slot, which minds the limit on a row's size. */
-    private static final int LONGEST = 64 << 10;
-
-    private static final VarHandle INTS =
-            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final Type BYTES = Type.getType(byte[].class);
 
     private final StringColumn column;
     private final boolean text;
 
     /** The column's place among the stage's string columns. */
     private final int index;
+
+    private byte[] takenOut = {};
 
     StringLane(Slot slot, StringConverter converter, int position, int index, int start) {
         super(slot, position, Integer.BYTES, start);
@@ -35,134 +30,113 @@ final class StringLane extends Lane {
     }
 
     @Override
-    List<Object> ownIdentity() {
-        return List.of(text, index);
+    void copy(CopierCode code, int field) {
+        if (code.binary) {
+            copyInPlace(code, field);
+        } else if (text) {
+            copyText(code, field);
+        } else {
+            branchOnNull(code, field, () -> code.get("getBinary", field), () -> pushNoBytes(code));
+            int bytes = code.keep(BYTES);
+            code.postpone(() -> put(code, bytes, "putBytes"));
+        }
     }
 
+    private void copyInPlace(CopierCode code, int field) {
+        branchOnNull(
+                code,
+                field,
+                () -> code.getWord(field),
+                () -> code.out.push(CopierSteps.EMPTY_WORD));
+        int word = code.keep(Type.LONG_TYPE);
+        code.postpone(
+                () -> {
+                    code.pushMemory();
+                    put(code, word, "putInPlace");
+                });
+    }
+
+    private void copyText(CopierCode code, int field) {
+        code.out.push((String) null);
+        int string = code.keep(Type.getType(StringData.class));
+        branchOnNull(
+                code,
+                field,
+                () -> {
+                    code.get("getString", field);
+                    code.out.dup();
+                    code.out.storeLocal(string);
+                    code.call(CopierSteps.class, "latin1");
+                },
+                () -> pushNoBytes(code));
+        int latin1 = code.keep(BYTES);
+        code.postpone(
+                () -> {
+                    Label other = new Label();
+                    Label end = new Label();
+                    code.out.loadLocal(latin1);
+                    code.out.ifNull(other);
+                    put(code, latin1, "putLatin1");
+                    code.out.goTo(end);
+                    code.out.mark(other);
+                    put(code, string, "putEncoded");
+                    code.out.mark(end);
+                });
+    }
+
+    private static void pushNoBytes(CopierCode code) {
+        code.call(CopierSteps.class, "noBytes");
+    }
+
+    private void put(CopierCode code, int value, String step) {
+        code.out.loadLocal(value);
+        code.pushStrings(index);
+        code.pushWaiting(valuesAt);
+        code.call(CopierSteps.class, step);
+        code.addToResult();
+    }
+
+    /** Tells the copiers where the column stands, before the stage's first row. */
+    void open(long[] waiting, byte[][] strings) {
+        strings[index] = column.array();
+        waiting[valuesAt - 1] = column.size();
+    }
+
+    /** Looking at many rows at once for anything but ASCII costs far less than looking at each. */
     @Override
-    FieldCopier fromBinary(int field, int arity) {
-        int flags = flagsAt;
-        int ends = valuesAt;
-        int own = index;
-        boolean nullFits = takesNull;
-        int offset = wordOffset(field, arity);
-        return (in, memory, base, waiting, row, strings) -> {
-            boolean isNull = isNull(memory, base, field);
-            if (isNull && !nullFits) {
-                return FieldCopier.DECLINED;
-            }
-            setFlag(waiting, flags, row, isNull);
-            long word = isNull ? Long.MIN_VALUE : (long) LONGS.get(memory, base + offset);
-            int end = ends + row * Integer.BYTES;
-            // The top bit marks up to seven bytes that lie in the word itself, beside their length.
-            return word < 0
-                    ? putShort(word, (int) (word >>> 56) & 0x7F, strings, own, waiting, end)
-                    : put(
-                            memory,
-                            base + (int) (word >> 32),
-                            (int) word,
-                            strings,
-                            own,
-                            waiting,
-                            end);
-        };
+    void flushValues(long[] waiting, int rows) {
+        int end = (int) waiting[valuesAt + rows - 1];
+        if (hasLatin1(waiting, rows) && !Latin1.isAscii(column.array(), column.size(), end)) {
+            encode(waiting, rows, end);
+        } else {
+            column.appendInPlace(waiting, valuesAt, rows);
+        }
     }
 
-    @Override
-    FieldCopier fromGetters(int field) {
-        int flags = flagsAt;
-        int ends = valuesAt;
-        int own = index;
-        boolean nullFits = takesNull;
-        boolean isText = text;
-        return (in, memory, base, waiting, row, strings) -> {
-            boolean isNull = in.isNullAt(field);
-            setFlag(waiting, flags, row, isNull);
-            int end = ends + row * Integer.BYTES;
-            if (isNull) {
-                return nullFits ? putShort(0, 0, strings, own, waiting, end) : FieldCopier.DECLINED;
-            } else if (isText) {
-                return putText(in.getString(field), strings, own, waiting, end);
-            }
-            byte[] bytes = in.getBinary(field);
-            return put(bytes, 0, bytes.length, strings, own, waiting, end);
-        };
-    }
-
-    // Each of these puts one string after the last, and notes its end at waiting[end].
-
-    private static long putText(
-            StringData value, byte[][] strings, int own, byte[] waiting, int end) {
-        byte[] latin1 = Utf8Text.latin1(value);
-        if (latin1 != null && latin1.length <= LONGEST) {
-            int start = start(waiting, end);
-            byte[] target = room(strings, own, start, latin1.length + Integer.BYTES);
-            int at = NativeOutput.putVarInt(target, start, latin1.length);
-            if (AsciiStrings.copy(latin1, target, at)) {
-                return noteEnd(start, at + latin1.length, waiting, end);
+    private boolean hasLatin1(long[] waiting, int rows) {
+        for (int at = valuesAt; at < valuesAt + rows; at++) {
+            if (waiting[at] >= CopierSteps.LATIN1) {
+                return true;
             }
         }
-        return putEncoded(value, strings, own, waiting, end);
+        return false;
     }
 
-    private static long putShort(
-            long bytes, int length, byte[][] strings, int own, byte[] waiting, int end) {
-        int start = start(waiting, end);
-        LONGS.set(room(strings, own, start, Long.BYTES), start, (bytes << Byte.SIZE) | length);
-        return noteEnd(start, start + 1 + length, waiting, end);
-    }
-
-    private static long put(
-            byte[] source,
-            int offset,
-            int length,
-            byte[][] strings,
-            int own,
-            byte[] waiting,
-            int end) {
-        if (length > LONGEST) {
-            return FieldCopier.DECLINED;
+    /** Takes the strings out, since they may grow, and appends them one by one. */
+    private void encode(long[] waiting, int rows, int end) {
+        int start = column.size();
+        if (takenOut.length < end - start) {
+            takenOut = new byte[2 * (end - start)];
         }
-        int start = start(waiting, end);
-        byte[] target = room(strings, own, start, length + Integer.BYTES);
-        int at = NativeOutput.putVarInt(target, start, length);
-        System.arraycopy(source, offset, target, at, length);
-        return noteEnd(start, at + length, waiting, end);
-    }
-
-    private static long putEncoded(
-            StringData value, byte[][] strings, int own, byte[] waiting, int end) {
-        int length = Utf8Text.length(value);
-        if (length < 0 || length > LONGEST) {
-            return FieldCopier.DECLINED;
+        System.arraycopy(column.array(), start, takenOut, 0, end - start);
+        for (int at = valuesAt; at < valuesAt + rows; at++) {
+            int from = StringColumn.afterLength(takenOut, (int) waiting[at - 1] - start);
+            int to = (int) waiting[at] - start;
+            if (waiting[at] >= CopierSteps.LATIN1) {
+                Latin1.append(takenOut, from, to, column);
+            } else {
+                column.append(takenOut, from, to);
+            }
         }
-        int start = start(waiting, end);
-        byte[] target = room(strings, own, start, length + Integer.BYTES);
-        int at = NativeOutput.putVarInt(target, start, length);
-        Utf8Text.copy(value, target, at, length);
-        return noteEnd(start, at + length, waiting, end);
-    }
-
-    /** Returns the lane's array, with room for {@code count} bytes and a long at {@code start}. */
-    private static byte[] room(byte[][] strings, int own, int start, int count) {
-        int needed = start + count + Long.BYTES;
-        if (strings[own].length < needed) {
-            strings[own] = Arrays.copyOf(strings[own], 2 * needed);
-        }
-        return strings[own];
-    }
-
-    private static int start(byte[] waiting, int end) {
-        return (int) INTS.get(waiting, end - Integer.BYTES);
-    }
-
-    private static long noteEnd(int from, int to, byte[] waiting, int end) {
-        INTS.set(waiting, end, to);
-        return (long) to - from;
-    }
-
-    @Override
-    void flushValues(byte[] waiting, byte[][] strings, int rows) {
-        column.appendPacked(strings[index], waiting, valuesAt, rows);
     }
 }

@@ -1,6 +1,7 @@
 package io.flinkclickhouse.codec.write;
 
 import com.google.common.base.Utf8;
+import io.flinkclickhouse.codec.column.Latin1;
 import io.flinkclickhouse.codec.column.StringColumn;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinarySection;
@@ -16,11 +17,8 @@ final class Utf8Text {
     static void append(StringData value, StringColumn out) {
         byte[] latin1 = latin1(value);
         if (latin1 != null) {
-            int start = out.reserve(latin1.length);
-            if (AsciiStrings.copy(latin1, out.array(), start)) {
-                return;
-            }
-            out.truncate(out.rows() - 1);
+            Latin1.append(latin1, 0, latin1.length, out);
+            return;
         }
         int length = length(value);
         if (length < 0) {
@@ -36,13 +34,13 @@ final class Utf8Text {
         }
     }
 
-    /** As {@link AsciiStrings#latin1}. */
+    /** As {@link CompactStrings#latin1}. */
     static byte @Nullable [] latin1(StringData value) {
         String text =
                 value instanceof BinaryStringData
                         ? ((BinaryStringData) value).getJavaObject()
                         : null;
-        return text == null ? null : AsciiStrings.latin1(text);
+        return text == null ? null : CompactStrings.latin1(text);
     }
 
     /** Returns the number of bytes, or below zero if UTF-8 cannot express the text. */

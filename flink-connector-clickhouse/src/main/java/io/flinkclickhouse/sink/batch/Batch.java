@@ -54,7 +54,7 @@ public final class Batch {
      */
     void append(RowData row, RowKind kind) {
         int index = encoder.rows();
-        if (retractionsAreTombstones && Bookkeeper.retracts(kind.toByteValue())) {
+        if (retractionsAreTombstones && (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE)) {
             encoder.appendTombstone(tombstoneDates.complete(row));
         } else {
             encoder.append(row);
@@ -82,8 +82,16 @@ public final class Batch {
     }
 
     long bytes() {
-        return encoder.bytes()
-                + (long) encoder.rows() * bookkeeper.bytesPerRow()
+        return encoder.bytes() + otherBytes();
+    }
+
+    /** Whether {@link #bytes}, which is dearer to ask for, might be that many. */
+    boolean mayHave(long bytes) {
+        return encoder.mostBytes() + otherBytes() >= bytes;
+    }
+
+    private long otherBytes() {
+        return (long) encoder.rows() * bookkeeper.bytesPerRow()
                 + (deadLetters == null ? 0 : deadLetters.bytes());
     }
 

@@ -66,9 +66,8 @@ public final class Batcher {
         if ((rows & SHARE_MASK) == 1) {
             maxBytes = share.batchBytes();
         }
-        long bytes = batch.bytes();
-        if (rows >= maxRows || bytes >= maxBytes) {
-            if (rows > maxRows || bytes > maxBytes) {
+        if (rows >= maxRows || batch.mayHave(maxBytes)) {
+            if (rows > maxRows || batch.bytes() > maxBytes) {
                 close(unit);
             }
             closeIfFull();

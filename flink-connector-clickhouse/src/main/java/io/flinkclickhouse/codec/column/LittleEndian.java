@@ -1,0 +1,34 @@
+package io.flinkclickhouse.codec.column;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import org.apache.flink.annotation.Internal;
+
+/** Numbers at any offset of a byte array, in the byte order of the Native format. */
+@Internal
+public final class LittleEndian {
+
+    private static final VarHandle LONGS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle INTS =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private LittleEndian() {}
+
+    public static long getLong(byte[] bytes, int offset) {
+        return (long) LONGS.get(bytes, offset);
+    }
+
+    public static void setLong(byte[] bytes, int offset, long value) {
+        LONGS.set(bytes, offset, value);
+    }
+
+    public static int getInt(byte[] bytes, int offset) {
+        return (int) INTS.get(bytes, offset);
+    }
+
+    public static void setInt(byte[] bytes, int offset, int value) {
+        INTS.set(bytes, offset, value);
+    }
+}

@@ -1,0 +1,110 @@
+package io.flinkclickhouse.codec.write;
+
+import io.flinkclickhouse.codec.column.LittleEndian;
+import io.flinkclickhouse.codec.column.NativeOutput;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.jspecify.annotations.Nullable;
+
+/** The methods that a generated {@link RowCopier} calls. The lanes find them by name. */
+@Internal
+public final class CopierSteps {
+
+    /** Stands for a decimal or a timestamp that its slot must convert. */
+    static final long NOT_VERBATIM = Long.MIN_VALUE;
+
+    /** The empty string in a binary row. */
+    static final long EMPTY_WORD = Long.MIN_VALUE;
+
+    /** Marks the end of a string that is UTF-8 only if it turns out to be ASCII. */
+    static final long LATIN1 = 1L << Integer.SIZE;
+
+    /** Longer strings are left to the slot, which minds the limit on a row's size. */
+    private static final int LONGEST = 64 << 10;
+
+    /** Room for a string's length, and for the long that a short one is written as. */
+    private static final int MARGIN = 2 * Long.BYTES;
+
+    private static final byte[] NO_BYTES = {};
+
+    private CopierSteps() {}
+
+    public static long unscaled(DecimalData value, int scale) {
+        return value.isCompact() && value.scale() == scale ? value.toUnscaledLong() : NOT_VERBATIM;
+    }
+
+    public static long wholeMillis(TimestampData value) {
+        return value.getNanoOfMillisecond() == 0 ? value.getMillisecond() : NOT_VERBATIM;
+    }
+
+    public static byte @Nullable [] latin1(StringData value) {
+        return Utf8Text.latin1(value);
+    }
+
+    public static byte[] noBytes() {
+        return NO_BYTES;
+    }
+
+    // Each of these puts one string after the last, notes its end in ends[row], and returns its
+    // bytes. Where the column's array is full they decline, and the slot makes it grow.
+
+    public static long putBytes(byte[] bytes, byte[] target, long[] ends, int row) {
+        return put(bytes, 0, bytes.length, target, ends, row);
+    }
+
+    public static long putLatin1(byte[] text, byte[] target, long[] ends, int row) {
+        long bytes = put(text, 0, text.length, target, ends, row);
+        ends[row] |= LATIN1;
+        return bytes;
+    }
+
+    /** Takes the string that {@code word} stands for in a binary row. */
+    public static long putInPlace(
+            byte[] memory, int base, long word, byte[] target, long[] ends, int row) {
+        if (word >= 0) {
+            return put(memory, base + (int) (word >> 32), (int) word, target, ends, row);
+        }
+        // The top bit marks up to seven bytes that lie in the word itself, beside their length.
+        int length = (int) (word >>> 56) & 0x7F;
+        int start = (int) ends[row - 1];
+        if (!fits(length, target, start)) {
+            return RowCopier.DECLINED;
+        }
+        LittleEndian.setLong(target, start, (word << Byte.SIZE) | length);
+        return noteEnd(start, start + 1 + length, ends, row);
+    }
+
+    public static long putEncoded(StringData value, byte[] target, long[] ends, int row) {
+        int length = Utf8Text.length(value);
+        int start = (int) ends[row - 1];
+        if (length < 0 || !fits(length, target, start)) {
+            return RowCopier.DECLINED;
+        }
+        int at = NativeOutput.putVarInt(target, start, length);
+        Utf8Text.copy(value, target, at, length);
+        return noteEnd(start, at + length, ends, row);
+    }
+
+    private static long put(
+            byte[] source, int offset, int length, byte[] target, long[] ends, int row) {
+        int start = (int) ends[row - 1];
+        if (!fits(length, target, start)) {
+            return RowCopier.DECLINED;
+        }
+        int at = NativeOutput.putVarInt(target, start, length);
+        long bytes = noteEnd(start, at + length, ends, row);
+        System.arraycopy(source, offset, target, at, length);
+        return bytes;
+    }
+
+    private static boolean fits(int length, byte[] target, int start) {
+        return length <= LONGEST && length <= target.length - start - MARGIN;
+    }
+
+    private static long noteEnd(int from, int to, long[] ends, int row) {
+        ends[row] = to;
+        return (long) to - from;
+    }
+}
