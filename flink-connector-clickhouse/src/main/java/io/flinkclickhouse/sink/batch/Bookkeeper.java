@@ -1,12 +1,14 @@
 package io.flinkclickhouse.sink.batch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinkclickhouse.codec.Block;
 import io.flinkclickhouse.codec.IntegerColumn;
 import io.flinkclickhouse.schema.TableColumn;
 import io.flinkclickhouse.sink.config.BookkeepingColumn;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
-import org.apache.flink.types.RowKind;
 
 /**
  * Makes the bookkeeping columns of a batch. They follow from its stamp and its row kinds, so the
@@ -14,6 +16,13 @@ import org.apache.flink.types.RowKind;
  */
 final class Bookkeeper {
     private static final int CHUNK_ROWS = 512;
+
+    /** The values for +I, -U, +U and -D. */
+    private static final Map<BookkeepingColumn, long[]> BY_KIND =
+            Map.of(
+                    BookkeepingColumn.DIFF, new long[] {1, -1, 1, -1},
+                    BookkeepingColumn.IS_DELETED, new long[] {0, 1, 0, 1},
+                    BookkeepingColumn.STORED_KIND, new long[] {0, 1, 2, 3});
 
     private final Map<BookkeepingColumn, TableColumn> columns;
     private final Map<BookkeepingColumn, IntegerColumn> buffers =
@@ -25,10 +34,6 @@ final class Bookkeeper {
         this.columns = columns;
         this.bytesPerRow =
                 columns.values().stream().mapToInt(column -> column.type().bare().width()).sum();
-    }
-
-    static boolean retracts(byte kind) {
-        return kind == RowKind.UPDATE_BEFORE.toByteValue() || kind == RowKind.DELETE.toByteValue();
     }
 
     int bytesPerRow() {
@@ -54,25 +59,18 @@ final class Bookkeeper {
     }
 
     private void fillChunk(BookkeepingColumn role, Stamp stamp, byte[] kinds, int from, int count) {
-        for (int i = 0; i < count; i++) {
-            chunk[i] = value(role, stamp, from + i, kinds[from + i]);
+        if (role == BookkeepingColumn.TIME) {
+            Arrays.fill(chunk, stamp.time());
+        } else if (role == BookkeepingColumn.VERSION || role == BookkeepingColumn.SEQUENCE) {
+            long first = stamp.firstVersion() + from;
+            for (int i = 0; i < count; i++) {
+                chunk[i] = first + i;
+            }
+        } else {
+            long[] byKind = requireNonNull(BY_KIND.get(role));
+            for (int i = 0; i < count; i++) {
+                chunk[i] = byKind[kinds[from + i]];
+            }
         }
-    }
-
-    private static long value(BookkeepingColumn role, Stamp stamp, int row, byte kind) {
-        switch (role) {
-            case TIME:
-                return stamp.time();
-            case DIFF:
-                return retracts(kind) ? -1 : 1;
-            case IS_DELETED:
-                return retracts(kind) ? 1 : 0;
-            case STORED_KIND:
-                return kind;
-            case VERSION:
-            case SEQUENCE:
-                return stamp.firstVersion() + row;
-        }
-        throw new AssertionError(role);
     }
 }

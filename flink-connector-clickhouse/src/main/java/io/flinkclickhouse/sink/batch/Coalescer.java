@@ -16,7 +16,8 @@ final class Coalescer {
     /** A slot holds a hash in its high half and a row plus one in its low half, or zero. */
     private long[] slots = new long[FIRST_CAPACITY];
 
-    private final int[] hashes = new int[LOOK_AHEAD_ROWS];
+    /** Only their high halves are used. */
+    private final long[] hashes = new long[LOOK_AHEAD_ROWS];
 
     @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the reads.
     private long lookedAt;
@@ -28,7 +29,7 @@ final class Coalescer {
             int start = Math.max(0, end - hashes.length);
             lookAhead(key, start, end);
             for (int row = end - 1; row >= start; row--) {
-                if (add(key, row, hashes[row - start])) {
+                if (add(key, row, hash(row - start))) {
                     kept[--first] = row;
                     if (2 * (rows - first) > slots.length) {
                         grow();
@@ -47,19 +48,22 @@ final class Coalescer {
      * these reads wait for memory together, where those of {@link #add} would wait in turn.
      */
     private void lookAhead(Column[] key, int start, int end) {
-        for (int row = start; row < end; row++) {
-            long mixed = seed;
-            for (Column column : key) {
-                mixed = (mixed ^ column.hash(row)) * MIX;
-                mixed ^= mixed >>> 32;
+        Arrays.fill(hashes, seed);
+        for (Column column : key) {
+            for (int i = 0; i < end - start; i++) {
+                hashes[i] =
+                        (Long.rotateLeft(hashes[i], Integer.SIZE) ^ column.hash(start + i)) * MIX;
             }
-            hashes[row - start] = (int) ((mixed * MIX) >>> 32);
         }
         long seen = 0;
         for (int i = 0; i < end - start; i++) {
-            seen |= slots[hashes[i] & (slots.length - 1)];
+            seen |= slots[hash(i) & (slots.length - 1)];
         }
         lookedAt = seen;
+    }
+
+    private int hash(int i) {
+        return (int) (hashes[i] >>> 32);
     }
 
     private boolean add(Column[] key, int row, int hash) {
