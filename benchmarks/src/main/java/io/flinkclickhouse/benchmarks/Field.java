@@ -12,13 +12,9 @@ final class Field {
      */
     Field(String name, String flinkType, String clickHouseType, String expression) {
         this.name = name;
-        this.flinkType = isNullable(clickHouseType) ? flinkType : flinkType + " NOT NULL";
+        this.flinkType = flinkType;
         this.clickHouseType = clickHouseType;
         this.expression = expression.replace("$h", "cityHash64(toUInt64(n), '" + name + "')");
-    }
-
-    private static boolean isNullable(String type) {
-        return type.startsWith("Nullable");
     }
 
     String selection() {
@@ -31,6 +27,6 @@ final class Field {
             // A map in Flink has no order.
             return "mapSort(" + name + ")";
         }
-        return isNullable(clickHouseType) ? "ifNull(" + name + ", '<null>')" : name;
+        return clickHouseType.startsWith("Nullable") ? "ifNull(" + name + ", '<null>')" : name;
     }
 }
