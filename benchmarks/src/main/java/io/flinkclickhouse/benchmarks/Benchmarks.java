@@ -93,12 +93,9 @@ public final class Benchmarks {
         all.put("history", lab -> writing.apply(lab).history());
         all.put("snapshot", lab -> writing.apply(lab).snapshot());
         all.put("hot-keys", lab -> writing.apply(lab).hotKeys());
-
         all.put("distinct-keys", lab -> writing.apply(lab).distinctKeys());
-
         all.put("low-load", lab -> new LowLoad(lab, arguments).run());
         all.put("memory", lab -> SmallHeap.run(lab, arguments));
-
         all.put("dictionaries", lab -> writing.apply(lab).dictionaries());
         all.put("allocation", WriterAllocation::run);
         all.put(SLOW_SCENARIO, lab -> writing.apply(lab).blockSizes());

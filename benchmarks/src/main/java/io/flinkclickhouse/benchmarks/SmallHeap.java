@@ -22,7 +22,7 @@ final class SmallHeap {
             runInSmallJvm(arguments);
             return;
         }
-        Comparison runs = new Comparison(lab, arguments, Feed.inserts(Workload.EVENTS, 2_400_000));
+        Comparison runs = new Comparison(lab, arguments, Feed.inserts(Workload.EVENTS, 4_000_000));
         Comparison.Trial trial =
                 runs.verified(
                         Layout.APPEND,
@@ -35,7 +35,10 @@ final class SmallHeap {
                 "- most heap left by a collection: %.0f MiB, and %.0f MiB at ten times the rows",
                 few.median(run -> run.peakHeapBytes >> 20),
                 many.median(run -> run.peakHeapBytes >> 20));
-        Report.atLeast("rows/s at ten times the rows", many.rate() / few.rate(), 0.85);
+        Report.atMost(
+                "change in rows/s at ten times the rows",
+                Math.abs(many.rate() / few.rate() - 1),
+                0.15);
     }
 
     private static void runInSmallJvm(Arguments arguments)
