@@ -184,7 +184,7 @@ public final class RowEncoder {
         return rows;
     }
 
-    /** The memory that the rows occupy. */
+    /** The memory that the rows occupy. Asking moves the waiting ones into their columns. */
     public long bytes() {
         settle();
         return arena.used();
@@ -223,14 +223,6 @@ public final class RowEncoder {
     public void clear() {
         stage.clear();
         arena.clear();
-        rows = 0;
-    }
-
-    /** Drops all rows and gives the memory back. The encoder stays usable. */
-    public void release() {
-        stage.clear();
-        arena.release();
-        scratch.release();
         rows = 0;
     }
 

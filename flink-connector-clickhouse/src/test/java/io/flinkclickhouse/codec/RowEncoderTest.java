@@ -197,6 +197,8 @@ class RowEncoderTest {
     @Test
     void aLoneSurrogateIsABadRowEvenAfterFlinkHasMadeItAQuestionMark() {
         RowEncoder encoder = Encoders.of(binding("STRING", "String"));
+        // An empty column has no room, and would keep the next rows off the stage.
+        encoder.append(row(text("a")));
         BinaryStringData cut = BinaryStringData.fromString("a\ud83d");
 
         assertThat(refusal(encoder, row(cut)).reason()).contains("\"a\\ud83d\"", "surrogate");
@@ -318,7 +320,7 @@ class RowEncoderTest {
     }
 
     @Test
-    void clearKeepsTheMemoryAndReleaseGivesItBack() {
+    void clearKeepsTheMemory() {
         RowEncoder encoder = Encoders.of(binding("STRING", "Nullable(String)"));
         encoder.append(row(text("abc")));
         assertThat(encoder.bytes()).as("flag, length, text, offset").isEqualTo(1 + 1 + 3 + 4);
@@ -326,8 +328,6 @@ class RowEncoderTest {
 
         encoder.clear();
         assertThat(List.of(encoder.bytes(), encoder.capacity())).containsExactly(0L, capacity);
-        encoder.release();
-        assertThat(encoder.capacity()).isZero();
 
         encoder.append(row(text("d")));
         assertThat(Encoders.json(encoder.block())).containsExactly("{\"c\":\"d\"}");

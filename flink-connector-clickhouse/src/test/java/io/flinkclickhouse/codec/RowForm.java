@@ -10,6 +10,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 
@@ -22,11 +23,23 @@ enum RowForm {
     /** Binary, outside the heap, as a batch job's sort emits. */
     OFF_HEAP,
     /** A binary half and a generic half, as joins and aggregations emit. */
-    JOINED;
+    JOINED,
+    /** An off-heap half joined to a join of another and a row of a class that is none of these. */
+    JOINED_TWICE;
 
     RowData of(GenericRowData row, List<LogicalType> types) {
         if (this == GENERIC) {
             return row;
+        }
+        if (this == JOINED_TWICE) {
+            int first = (types.size() + 2) / 3;
+            int second = (2 * types.size() + 2) / 3;
+            return new JoinedRowData(
+                    OFF_HEAP.of(part(row, 0, first), types.subList(0, first)),
+                    new JoinedRowData(
+                            OFF_HEAP.of(part(row, first, second), types.subList(first, second)),
+                            ProjectedRowData.from(IntStream.range(second, types.size()).toArray())
+                                    .replaceRow(row)));
         }
         if (this == JOINED) {
             int half = (types.size() + 1) / 2;

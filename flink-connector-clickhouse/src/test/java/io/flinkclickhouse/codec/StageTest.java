@@ -44,7 +44,7 @@ class StageTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"GENERIC", "BINARY", "OFF_HEAP", "JOINED"})
+    @EnumSource(names = {"GENERIC", "BINARY", "OFF_HEAP", "JOINED", "JOINED_TWICE"})
     void waitingValuesStayWithTheirRowsAmongBadRowsAndTombstones(RowForm form) {
         Random random = new Random(5);
         RowEncoder fast = Encoders.of(BINDINGS);

@@ -119,14 +119,20 @@ class TypeBatteryTest {
         agreesWithTheServer(columns, encoder.block());
         for (RowForm form : RowForm.values()) {
             RowEncoder other = Encoders.of(columns, ZONE);
-            for (int i = 0; i < rows; i++) {
-                other.append(form.of(goodRow(columns, i), types));
-                if (i == 0) {
-                    refusesBadValues(columns, other, row -> form.of(row, types));
+            // A string takes the fast way only once its column has grown to hold it.
+            for (String pass : List.of("growing", "grown")) {
+                other.clear();
+                for (int i = 0; i < rows; i++) {
+                    other.append(form.of(goodRow(columns, i), types));
+                    if (i == 0) {
+                        refusesBadValues(columns, other, row -> form.of(row, types));
+                    }
                 }
+                assertThat(Encoders.bytes(other.block()))
+                        .as("%s rows, %s", form, pass)
+                        .isEqualTo(bytes);
+                assertThat(other.bytes()).isEqualTo(encoder.bytes());
             }
-            assertThat(Encoders.bytes(other.block())).as("%s rows", form).isEqualTo(bytes);
-            assertThat(other.bytes()).isEqualTo(encoder.bytes());
         }
         rowsCanBeMovedAbout(columns, encoder);
     }

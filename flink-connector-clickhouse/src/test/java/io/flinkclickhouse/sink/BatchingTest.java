@@ -89,6 +89,21 @@ class BatchingTest {
     }
 
     @Test
+    void textCountsTowardsTheBytesAsItIsSent() throws Exception {
+        String text = "é".repeat(50);
+        write(
+                untimed().setMaxBatchSize(new MemorySize(13_000)),
+                IntStream.range(0, 300)
+                        .mapToObj(id -> "+I " + id + " " + text)
+                        .toArray(String[]::new));
+
+        assertThat(
+                        db.rows(
+                                "SELECT count(), any(v) = repeat(unhex('C3A9'), 50), uniqExact(v) FROM $db.t GROUP BY time ORDER BY time"))
+                .containsExactly("109 1 1", "109 1 1", "82 1 1");
+    }
+
+    @Test
     void equalBatchesAreAllStoredDespiteTheDeduplicationWindow() throws Exception {
         write(untimed().setMaxBatchRows(1), "+I 1 a", "-D 1 a", "+I 1 a");
         write(

@@ -49,11 +49,6 @@ public final class Arena {
         buffers.forEach(bytes -> bytes.truncate(0));
     }
 
-    /** Empties every column and gives its memory back. */
-    public void release() {
-        buffers.forEach(Bytes::release);
-    }
-
     void take(long bytes) {
         if (used + bytes > limit) {
             throw new LimitExceeded();

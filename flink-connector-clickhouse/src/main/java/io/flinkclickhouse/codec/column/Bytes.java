@@ -157,9 +157,4 @@ final class Bytes {
             size = newSize;
         }
     }
-
-    void release() {
-        truncate(0);
-        array = EMPTY;
-    }
 }

@@ -61,7 +61,7 @@ public final class CopierSteps {
     }
 
     /** Takes the string that {@code word} stands for in a binary row. */
-    public static long putInPlace(
+    public static long putFromRow(
             byte[] memory, int base, long word, byte[] target, long[] ends, int row) {
         if (word >= 0) {
             return put(memory, base + (int) (word >> 32), (int) word, target, ends, row);

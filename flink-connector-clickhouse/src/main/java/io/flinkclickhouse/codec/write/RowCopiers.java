@@ -64,10 +64,9 @@ final class RowCopiers {
             }
         }
         copy.finish();
+        byte[] code = out.toByteArray();
         return SHARED.asMap()
-                .computeIfAbsent(
-                        ByteBuffer.wrap(out.toByteArray()),
-                        code -> new Loader().load(code.array()));
+                .computeIfAbsent(ByteBuffer.wrap(code), key -> new Loader().load(code));
     }
 
     private static void writeConstructor(ClassWriter out) {

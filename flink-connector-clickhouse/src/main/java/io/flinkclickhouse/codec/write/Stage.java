@@ -2,7 +2,6 @@ package io.flinkclickhouse.codec.write;
 
 import io.flinkclickhouse.codec.column.FixedColumn;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
@@ -12,9 +11,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fast way for a row's strings and {@link Verbatim} values. They wait in a small array, and go
- * to their columns many rows at a time, which costs a fraction of growing every column for every
- * row. It only ever takes values or declines them: converting and refusing are left to the slots.
+ * The fast way for a row's strings and {@link Verbatim} values. The values, and where each string
+ * ends, wait in a small array. They go to their columns many rows at a time, which costs a fraction
+ * of growing every column for every row. It only ever takes values or declines them: converting and
+ * refusing are left to the slots.
  */
 @Internal
 public final class Stage {
@@ -75,7 +75,10 @@ public final class Stage {
         return 2 * bytes;
     }
 
-    /** Reads a row, and returns its bytes if it can be {@link #keep kept}, or else below zero. */
+    /**
+     * Reads a row, and returns its bytes if it can be {@link #keep kept}, or else below zero.
+     * Latin-1 text counts a byte for each char until it is flushed.
+     */
     public long read(RowData row) {
         if (row.getArity() <= lastPosition) {
             return RowCopier.DECLINED;
@@ -135,13 +138,12 @@ public final class Stage {
         for (int i = 0; rows > 0 && i < lanes.size(); i++) {
             lanes.get(i).flush(waiting, rows);
         }
-        rows = 0;
-        bytes = 0;
+        clear();
     }
 
-    /** Drops the waiting rows, and lets go of the columns' arrays. */
+    /** Drops the waiting rows. */
     public void clear() {
-        Arrays.fill(strings, CopierSteps.noBytes());
+
         rows = 0;
         bytes = 0;
     }

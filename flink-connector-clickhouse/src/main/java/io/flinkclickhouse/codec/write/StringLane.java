@@ -32,7 +32,7 @@ final class StringLane extends Lane {
     @Override
     void copy(CopierCode code, int field) {
         if (code.binary) {
-            copyInPlace(code, field);
+            copyFromRow(code, field);
         } else if (text) {
             copyText(code, field);
         } else {
@@ -42,7 +42,7 @@ final class StringLane extends Lane {
         }
     }
 
-    private void copyInPlace(CopierCode code, int field) {
+    private void copyFromRow(CopierCode code, int field) {
         branchOnNull(
                 code,
                 field,
@@ -52,7 +52,7 @@ final class StringLane extends Lane {
         code.postpone(
                 () -> {
                     code.pushMemory();
-                    put(code, word, "putInPlace");
+                    put(code, word, "putFromRow");
                 });
     }
 
@@ -106,16 +106,22 @@ final class StringLane extends Lane {
     @Override
     void flushValues(long[] waiting, int rows) {
         int end = (int) waiting[valuesAt + rows - 1];
-        if (hasLatin1(waiting, rows) && !Latin1.isAscii(column.array(), column.size(), end)) {
+        if (!Latin1.isAscii(column.array(), column.size(), end) && needsEncoding(waiting, rows)) {
             encode(waiting, rows, end);
         } else {
             column.appendInPlace(waiting, valuesAt, rows);
         }
     }
 
-    private boolean hasLatin1(long[] waiting, int rows) {
+    /** The bytes outside ASCII may all be those of UTF-8, or the lengths of long strings. */
+    private boolean needsEncoding(long[] waiting, int rows) {
+        byte[] strings = column.array();
         for (int at = valuesAt; at < valuesAt + rows; at++) {
-            if (waiting[at] >= CopierSteps.LATIN1) {
+            if (waiting[at] >= CopierSteps.LATIN1
+                    && !Latin1.isAscii(
+                            strings,
+                            StringColumn.afterLength(strings, (int) waiting[at - 1]),
+                            (int) waiting[at])) {
                 return true;
             }
         }
