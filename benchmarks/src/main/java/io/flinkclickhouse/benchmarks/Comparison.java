@@ -8,7 +8,10 @@ import java.util.stream.Collectors;
 
 /** Runs contenders in turns, so that a slow spell of the machine hits them all. */
 final class Comparison {
-    private static final double WARM_UP_SHARE = 0.5;
+    private static final double WARM_UP_SHARE = 0.25;
+
+    /** The JIT compiler redoes much of its work after the first jobs have ended. */
+    private static final int WARM_UPS = 3;
 
     /** A ceiling's blocks must all fit in the heap. */
     private static final long CEILING_CHANGES = 4_000_000;
@@ -81,9 +84,11 @@ final class Comparison {
 
     private List<Series> run() throws Exception {
         Feed warmUp = feed.times(WARM_UP_SHARE);
-        for (Contender contender : contenders) {
-            if (contender.warmsUp) {
-                contender.trial.run(warmUp);
+        for (int i = 0; i < WARM_UPS; i++) {
+            for (Contender contender : contenders) {
+                if (contender.warmsUp) {
+                    contender.trial.run(warmUp);
+                }
             }
         }
         List<Contender> turns = new ArrayList<>(contenders);

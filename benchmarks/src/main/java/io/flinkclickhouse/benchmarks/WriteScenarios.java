@@ -149,7 +149,7 @@ final class WriteScenarios {
     }
 
     void hotKeys() throws Exception {
-        Comparison runs = new Comparison(lab, arguments, Feed.upserts(12_000_000, 1_000));
+        Comparison runs = new Comparison(lab, arguments, Feed.upserts(24_000_000, 1_000));
         Layout layout = Layout.SNAPSHOT;
         List<Series> ceilings = ceilings(runs, RUNS, layout);
         Series generic = runs.add("connector", RUNS, layout, connector(GENERIC, 1));

@@ -35,7 +35,6 @@ class SmokeTest {
     @Test
     @Tag("long")
     void theConnectorStoresTheHistory() throws Exception {
-
         assertStores(
                 SqlWriter.connector(lab, Pool.Form.BINARY, 1, Map.of()),
                 CHANGES,
