@@ -89,6 +89,12 @@ public final class Batcher {
         pipeline.awaitAll();
     }
 
+    /** Gives up all buffers, and the rows in them. Flink keeps an ended task for a while. */
+    public void discard() {
+        open = null;
+        pipeline.discard();
+    }
+
     private Batch open() {
         if (open == null) {
             open = pipeline.emptyBatch();

@@ -136,6 +136,12 @@ public final class Pipeline {
         spare.removeIf(this::isOversized);
     }
 
+    void discard() {
+        spare.clear();
+        finished.clear();
+        newest = null;
+    }
+
     private boolean isOversized(Batch batch) {
         return batch.capacity()
                 > ALWAYS_KEPT_BYTES + OVERSIZE * Math.max(peakBytes, previousPeakBytes);

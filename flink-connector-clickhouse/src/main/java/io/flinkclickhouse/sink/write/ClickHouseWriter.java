@@ -242,6 +242,7 @@ public final class ClickHouseWriter<T>
     public void close() {
         connections.close();
         senders.close();
+        batcher.discard();
         share.close();
         if (staging != null) {
             staging.close();
