@@ -143,7 +143,6 @@ public final class Stage {
 
     /** Drops the waiting rows. */
     public void clear() {
-
         rows = 0;
         bytes = 0;
     }

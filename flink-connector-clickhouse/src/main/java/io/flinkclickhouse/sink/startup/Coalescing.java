@@ -19,21 +19,23 @@ public final class Coalescing {
     private Coalescing() {}
 
     public static boolean isOn(SinkSettings settings, Target target) {
-        return isOn(settings, true)
-                || (isOn(settings, false)
-                        && !mayRejectRows(settings, Stream.of(target.table(), target.storage())));
+        return isWanted(settings)
+                && !(setsRowsAside(settings)
+                        && mayRejectRows(settings, Stream.of(target.table(), target.storage())));
     }
 
     /** For a committer, which has no target. Reads the table only if the answer depends on it. */
     public static boolean isOn(SinkSettings settings, Hosts hosts) throws IOException {
-        return isOn(settings, true) || (isOn(settings, false) && !mayRejectRows(settings, hosts));
+        return isWanted(settings) && !(setsRowsAside(settings) && mayRejectRows(settings, hosts));
+    }
+
+    private static boolean isWanted(SinkSettings settings) {
+        return settings.layout().mode() == SinkMode.SNAPSHOT && settings.batching().coalesce();
     }
 
     /** If a key's last change may be set aside, the one before it must still reach the server. */
-    private static boolean isOn(SinkSettings settings, boolean mayRejectRows) {
-        return settings.layout().mode() == SinkMode.SNAPSHOT
-                && settings.batching().coalesce()
-                && (settings.badRows().policy() == BadRowPolicy.FAIL || !mayRejectRows);
+    private static boolean setsRowsAside(SinkSettings settings) {
+        return settings.badRows().policy() != BadRowPolicy.FAIL;
     }
 
     /** Asks no other shard, as that needs a grant. A wrong answer only costs the server time. */
