@@ -4,10 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkclickhouse.schema.Engine;
 import io.flinkclickhouse.support.Database;
-import io.flinkclickhouse.transport.ConnectionSettings;
 import io.flinkclickhouse.transport.Hosts;
-import io.flinkclickhouse.transport.RetryPolicy;
-import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -27,14 +24,8 @@ class RegistryTableTest {
     void theRegistryIsReplicatedWhereItsTargetIsAndDdlSpreads(
             String target, String cluster, String engine) throws Exception {
         Database db = new Database();
-        ConnectionSettings connection =
-                ConnectionSettings.builder()
-                        .url(db.server().httpUrl())
-                        .username(db.server().username())
-                        .password(db.server().password())
-                        .build();
-        RetryPolicy once = new RetryPolicy(0, Duration.ofMinutes(1));
-        try (Hosts hosts = new Hosts(connection, connection.endpoints(), 0, once, e -> {})) {
+
+        try (Hosts hosts = db.hosts()) {
             String ddl = new RegistryTable(hosts, db.name(), cluster).create(new Engine(target));
 
             String parsed = db.value("SELECT formatQuerySingleLine($$" + ddl + "$$)");

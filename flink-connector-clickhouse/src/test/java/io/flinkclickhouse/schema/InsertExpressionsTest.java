@@ -5,13 +5,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.flinkclickhouse.sql.TableName;
 import io.flinkclickhouse.support.Database;
-import io.flinkclickhouse.transport.ConnectionSettings;
 import io.flinkclickhouse.transport.Hosts;
-import io.flinkclickhouse.transport.RetryPolicy;
 import io.flinkclickhouse.transport.Statement;
 import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,15 +39,8 @@ class InsertExpressionsTest {
         db.execute(
                 "CREATE TABLE $db.t (id Int32, v String, n Int32, ts DateTime%s) ENGINE = MergeTree ORDER BY id %s"
                         .formatted(declarations, clauses));
-        ConnectionSettings connection =
-                ConnectionSettings.builder()
-                        .url(db.server().httpUrl())
-                        .username(db.server().username())
-                        .password(db.server().password())
-                        .build();
-        RetryPolicy once = new RetryPolicy(0, Duration.ofMinutes(1));
 
-        try (Hosts hosts = new Hosts(connection, connection.endpoints(), 0, once, e -> {})) {
+        try (Hosts hosts = db.hosts()) {
             TableDefinition table = Tables.find(hosts, new TableName(db.name(), "t")).orElseThrow();
             String insert =
                     "INSERT INTO " + table.name() + " (id, v, n, ts) SELECT 1, 'x', 0, now()";

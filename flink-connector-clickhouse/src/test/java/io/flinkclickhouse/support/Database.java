@@ -5,6 +5,10 @@ import io.flinkclickhouse.sink.config.InitMode;
 import io.flinkclickhouse.source.ClickHouseSource;
 import io.flinkclickhouse.source.ClickHouseSourceBuilder;
 import io.flinkclickhouse.testkit.ClickHouseServer;
+import io.flinkclickhouse.transport.ConnectionSettings;
+import io.flinkclickhouse.transport.Hosts;
+import io.flinkclickhouse.transport.RetryPolicy;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -112,5 +116,17 @@ public final class Database {
                 .setDatabase(name)
                 .setTable("t")
                 .setInitMode(InitMode.CREATE_IF_NOT_EXISTS);
+    }
+
+    /** The connector's own way to the server, without retries. The caller closes it. */
+    public Hosts hosts() {
+        ConnectionSettings connection =
+                ConnectionSettings.builder()
+                        .url(server().httpUrl())
+                        .username(server().username())
+                        .password(server().password())
+                        .build();
+        RetryPolicy once = new RetryPolicy(0, Duration.ofMinutes(1));
+        return new Hosts(connection, connection.endpoints(), 0, once, e -> {});
     }
 }
