@@ -1,13 +1,13 @@
 package io.flinkclickhouse.codec;
 
 import io.flinkclickhouse.codec.column.Arena;
-import io.flinkclickhouse.codec.write.Fields;
-import io.flinkclickhouse.codec.write.JoinedRows;
+import io.flinkclickhouse.codec.column.ColumnData;
 import io.flinkclickhouse.codec.write.Misfit;
-import io.flinkclickhouse.codec.write.Rejection;
+import io.flinkclickhouse.codec.write.Shelf;
 import io.flinkclickhouse.codec.write.Slot;
 import io.flinkclickhouse.codec.write.Stage;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns rows into one set of reusable columns. It copies all it needs, so rows may be reused. One
@@ -27,37 +28,47 @@ public final class RowEncoder {
     /** The most memory that one row may take in the columns. */
     public static final int MAX_ROW_BYTES = 128 << 20;
 
-    private final String tableLabel;
+    /** The most that converted values may take before the held rows must be released. */
+    private static final int MOST_HELD_BYTES = 4 << 20;
+
     private final ColumnBinding[] bindings;
     private final Slot[] slots;
-    private final int[] positions;
     private final int[] allSlots;
     private final Arena arena = new Arena();
     private final Arena scratch = new Arena();
-    private final Fields fields = new Fields();
+    private final FieldWriter writer;
     private final Stage stage;
-    private final boolean hasOtherSlots;
+
+    /** The slots that neither the stage nor the shelf serves. */
+    private final int[] otherSlots;
+
+    private @Nullable Shelf shelf;
+    private long heldBytes;
     private int rows;
 
     /** The bindings must have no {@link ColumnBinding#misfit()}. */
     public RowEncoder(String tableLabel, List<ColumnBinding> bindings, ZoneId serverZone) {
-        this.tableLabel = tableLabel;
         this.bindings = bindings.toArray(new ColumnBinding[0]);
-        this.positions = bindings.stream().mapToInt(ColumnBinding::field).toArray();
-        this.slots = bindings.stream().map(each -> slot(each, serverZone)).toArray(Slot[]::new);
+        this.slots =
+                bindings.stream()
+                        .map(each -> slot(tableLabel, each, serverZone))
+                        .toArray(Slot[]::new);
         this.allSlots = IntStream.range(0, slots.length).toArray();
-        this.stage =
-                new Stage(
-                        slots,
-                        positions,
-                        bindings.stream()
-                                .map(ColumnBinding::flinkType)
-                                .toArray(LogicalType[]::new));
-        this.hasOtherSlots = stage.otherSlots().length > 0;
+        this.writer = new FieldWriter(tableLabel, this.bindings, slots, arena);
+        this.stage = new Stage(slots, positions(), flinkTypes());
+        this.otherSlots = stage.otherSlots();
         scratch.allow(MAX_ROW_BYTES);
     }
 
-    private Slot slot(ColumnBinding binding, ZoneId serverZone) {
+    private int[] positions() {
+        return Arrays.stream(bindings).mapToInt(ColumnBinding::field).toArray();
+    }
+
+    private LogicalType[] flinkTypes() {
+        return Arrays.stream(bindings).map(ColumnBinding::flinkType).toArray(LogicalType[]::new);
+    }
+
+    private Slot slot(String tableLabel, ColumnBinding binding, ZoneId serverZone) {
         try {
             return binding.slot(arena, scratch, serverZone);
         } catch (Misfit e) {
@@ -86,10 +97,10 @@ public final class RowEncoder {
         long staged = stage.read(row);
         if (staged < 0 || staged > MAX_ROW_BYTES) {
             settle();
-            write(row, allSlots, tombstone, MAX_ROW_BYTES);
+            writer.write(row, allSlots, rows, tombstone, MAX_ROW_BYTES);
         } else {
-            if (hasOtherSlots) {
-                write(row, stage.otherSlots(), tombstone, MAX_ROW_BYTES - staged);
+            if (otherSlots.length > 0) {
+                writer.write(row, otherSlots, rows, tombstone, MAX_ROW_BYTES - staged);
             }
             if (!stage.keep(staged)) {
                 settle();
@@ -98,75 +109,68 @@ public final class RowEncoder {
         rows++;
     }
 
+    /** Whether {@link #hold} may be called, which is unless a key's values must be converted. */
+    public boolean canHold() {
+        return Arrays.stream(otherSlots).noneMatch(slot -> bindings[slot].key());
+    }
+
+    /**
+     * Checks a row and holds it back on the {@link Shelf}, where a later row of its key may replace
+     * it. Held rows must be {@link #release released} before the columns are used in any other way.
+     *
+     * @return false if the row is declined, and must be appended after a release
+     * @throws BadValueException if a value does not fit; no row is replaced then
+     */
+    public boolean hold(RowData row, boolean tombstone) {
+        Shelf onto = shelf();
+        long bytes = onto.read(row);
+        if (bytes < 0 || heldBytes > MOST_HELD_BYTES) {
+            return false;
+        }
+        // Converting a value is what checks it, so these columns get every row until the release.
+        if (otherSlots.length > 0) {
+            long before = arena.used();
+            writer.write(row, otherSlots, rows + onto.taken(), tombstone, MAX_ROW_BYTES - bytes);
+            heldBytes += arena.used() - before;
+        }
+        onto.keep(bytes);
+        return true;
+    }
+
+    private Shelf shelf() {
+        if (shelf == null) {
+            shelf = new Shelf(slots, positions(), flinkTypes(), slot -> bindings[slot].key());
+        }
+        return shelf;
+    }
+
+    /** Appends the rows that are still held, and returns as {@link Shelf#release} does. */
+    public int[] release() {
+        settle();
+        int taken = shelf().taken();
+        int[] released = shelf().release();
+        if (released.length < taken) {
+            thinOtherSlots(Arrays.stream(released).map(place -> rows + place).toArray());
+        }
+        heldBytes = 0;
+        rows += released.length;
+        return released;
+    }
+
+    /** Of the values past {@link #rows}, keeps these. */
+    private void thinOtherSlots(int[] kept) {
+        for (int slot : otherSlots) {
+            ColumnData column = slots[slot].column();
+            ColumnData values = column.select(kept, kept.length);
+            column.truncate(rows);
+            column.appendRange(values, 0, kept.length);
+        }
+    }
+
     /** Brings all columns to the same length, for whatever is to use them directly. */
     private void settle() {
         arena.allowAny();
         stage.flush();
-    }
-
-    /** Writes some of a row's fields through their slots, in at most {@code room} bytes. */
-    private void write(RowData row, int[] columns, boolean tombstone, long room) {
-        boolean joined = JoinedRows.isJoined(row);
-        if (!joined) {
-            fields.pointTo(row);
-        }
-        arena.allow(room);
-        for (int column : columns) {
-            try {
-                int position =
-                        joined
-                                ? JoinedRows.locate(row, positions[column], fields)
-                                : positions[column];
-                if (tombstone && !bindings[column].key()) {
-                    writeOrDefault(column, position);
-                } else {
-                    slots[column].write(fields, position);
-                }
-            } catch (RuntimeException e) {
-                throw rollBack(column, e);
-            }
-        }
-    }
-
-    private void writeOrDefault(int column, int position) {
-        Slot slot = slots[column];
-        // The arrays of a flattened Nested must be equally long, so all are left empty.
-        if (bindings[column].isFlattened()
-                || fields.isNull(position)
-                || !tryWrite(slot, position)) {
-            arena.allowAny();
-            slot.column().appendDefault();
-        }
-        // So that no value here can use up the room that the key needs.
-        arena.allow(MAX_ROW_BYTES);
-    }
-
-    private boolean tryWrite(Slot slot, int position) {
-        try {
-            slot.write(fields, position);
-            return true;
-        } catch (Rejection | Arena.LimitExceeded e) {
-            slot.column().truncate(rows);
-            return false;
-        }
-    }
-
-    private RuntimeException rollBack(int column, RuntimeException failure) {
-        truncate(rows);
-        if (failure instanceof Rejection) {
-            Rejection rejection = (Rejection) failure;
-            return new BadValueException(
-                    tableLabel, bindings[column].name() + rejection.path(), rejection.reason());
-        }
-        if (failure instanceof Arena.LimitExceeded) {
-            return new BadValueException(
-                    tableLabel,
-                    bindings[column].name(),
-                    "this value takes the row past "
-                            + (MAX_ROW_BYTES >> 20)
-                            + " MiB, which is the limit for one row. Split it over several rows.");
-        }
-        return failure;
     }
 
     /** Appends rows of an encoder that has the same bindings. */
@@ -192,12 +196,17 @@ public final class RowEncoder {
 
     /** No less than {@link #bytes}, and cheap enough to ask for after each row. */
     public long mostBytes() {
-        return arena.used() + stage.mostBytes();
+        return arena.used() + stage.mostBytes() + (shelf == null ? 0 : shelf.mostBytes());
     }
 
     /** The memory that is held, in use or not. */
     public long capacity() {
-        return arena.capacity() + scratch.capacity();
+        return arena.capacity() + scratch.capacity() + shelfCapacity();
+    }
+
+    /** The part of the {@link #capacity} that serves to hold rows back. */
+    public long shelfCapacity() {
+        return shelf == null ? 0 : shelf.capacity();
     }
 
     /**

@@ -10,10 +10,14 @@ import io.flinkclickhouse.support.Flink;
 import io.flinkclickhouse.testkit.ClickHouseServer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,6 +119,47 @@ class ArrangingTest {
         assertThat(db.rows(SENT))
                 .isEqualTo(
                         IntStream.range(0, 20_000).mapToObj(id -> (id << 12) + " new 0").toList());
+    }
+
+    @Test
+    void hotKeysAreSentInTheBatchesAndWithTheVersionsThatEveryChangeWouldHave() throws Exception {
+        db.execute(
+                "CREATE MATERIALIZED VIEW $db.batches ENGINE = Memory AS"
+                        + " SELECT *, max(version) OVER () AS batch FROM $db.t");
+        String sent =
+                "WITH (SELECT max(version) FROM $db.batches) AS last"
+                        + " SELECT last - batch, last - version, id, length(v), left(v, 9), is_deleted"
+                        + " FROM $db.batches ORDER BY version DESC";
+        Random random = new Random(8);
+        List<Row> changes = new ArrayList<>();
+        while (changes.size() < 40_000) {
+            int id = random.nextInt(20);
+            // A value that is too large to be held back, late in the feed.
+            String value = changes.size() / 4 == 7_000 ? "x".repeat(70_000) : "v" + changes.size();
+            boolean update = random.nextInt(10) > 0;
+            changes.add(Row.ofKind(update ? RowKind.UPDATE_BEFORE : RowKind.DELETE, id, "old"));
+            if (update) {
+                changes.add(Row.ofKind(RowKind.UPDATE_AFTER, id, value));
+            }
+        }
+
+        write(snapshot().setMaxBatchRows(2_000).setCoalesce(false), changes);
+        List<String> lastOfEachKey = db.rows(sent + " LIMIT 1 BY batch, id");
+        db.execute("TRUNCATE TABLE $db.batches");
+        write(snapshot().setMaxBatchRows(2_000), changes);
+
+        assertThat(db.rows(sent)).hasSizeGreaterThan(400).isEqualTo(lastOfEachKey);
+    }
+
+    /** These changes would take 2.7 MB as rows, and take 150 KB as kinds. */
+    @Test
+    void changesThatAreReplacedAtOnceCountAByteEachTowardsABatchsSize() throws Exception {
+        List<Row> changes = new ArrayList<>(Collections.nCopies(150_000, Row.of(1, null)));
+        changes.add(Row.of(1, "last"));
+
+        write(snapshot().setMaxBatchSize(MemorySize.parse("128 kb")), changes);
+
+        assertThat(db.rows(SENT)).containsExactlyInAnyOrder("1 null 0", "1 last 0");
     }
 
     @Test

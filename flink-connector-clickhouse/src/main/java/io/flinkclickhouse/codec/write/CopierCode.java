@@ -23,7 +23,7 @@ final class CopierCode {
     private static final int IN = 0;
     private static final int MEMORY = 1;
     private static final int BASE = 2;
-    private static final int WAITING = 3;
+    private static final int NUMBERS = 3;
     private static final int ROW = 4;
     private static final int STRINGS = 5;
 
@@ -159,20 +159,24 @@ final class CopierCode {
         out.loadArgs(MEMORY, 2);
     }
 
-    void pushStrings(int lane) {
+    void pushStrings() {
         out.loadArg(STRINGS);
+    }
+
+    void pushStrings(int lane) {
+        pushStrings();
         out.push(lane);
         out.arrayLoad(Type.getType(byte[].class));
     }
 
-    /** Pushes the stage's array, and this row's index in the numbers that start at {@code at}. */
-    void pushWaiting(int at) {
-        pushPlace(WAITING, ROW, at);
+    /** Pushes the array of numbers, and this row's index in the lane that starts at {@code at}. */
+    void pushNumbers(int at) {
+        pushPlace(NUMBERS, ROW, at);
     }
 
     /** Sets this row's number to the long that {@code value} pushes. */
-    void setWaiting(int at, Runnable value) {
-        pushWaiting(at);
+    void setNumber(int at, Runnable value) {
+        pushNumbers(at);
         value.run();
         out.arrayStore(Type.LONG_TYPE);
     }

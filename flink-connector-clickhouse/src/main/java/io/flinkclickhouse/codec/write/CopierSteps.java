@@ -18,7 +18,7 @@ public final class CopierSteps {
     /** The empty string in a binary row. */
     static final long EMPTY_WORD = Long.MIN_VALUE;
 
-    /** Marks the end of a string that is UTF-8 only if it turns out to be ASCII. */
+    /** Marks the number of a string that is UTF-8 only if it turns out to be ASCII. */
     static final long LATIN1 = 1L << Integer.SIZE;
 
     /** Longer strings are left to the slot, which minds the limit on a row's size. */
@@ -66,14 +66,20 @@ public final class CopierSteps {
         if (word >= 0) {
             return put(memory, base + (int) (word >> 32), (int) word, target, ends, row);
         }
-        // The top bit marks up to seven bytes that lie in the word itself, beside their length.
-        int length = (int) (word >>> 56) & 0x7F;
+        int length = shortLength(word);
         int start = (int) ends[row - 1];
         if (!fits(length, target, start)) {
             return RowCopier.DECLINED;
         }
         LittleEndian.setLong(target, start, (word << Byte.SIZE) | length);
         return noteEnd(start, start + 1 + length, ends, row);
+    }
+
+    /**
+     * A word's top bit marks up to seven bytes that lie in the word itself, beside their length.
+     */
+    static int shortLength(long word) {
+        return (int) (word >>> 56) & 0x7F;
     }
 
     public static long putEncoded(StringData value, byte[] target, long[] ends, int row) {

@@ -7,15 +7,15 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 
-/** The {@link Verbatim} values of one column on the {@link Stage}. */
+/** The {@link Verbatim} values of one column. */
 final class FixedLane extends Lane {
 
     private final FixedColumn column;
     private final LogicalType type;
     private final Verbatim verbatim;
 
-    FixedLane(Slot slot, FixedColumn column, int position, LogicalType type, int start) {
-        super(slot, position, column.type().width(), start);
+    FixedLane(Slot slot, FixedColumn column, int position, LogicalType type, Places places) {
+        super(slot, position, column.type().width(), places);
         this.column = column;
         this.type = FlinkTypes.resolve(type);
         this.verbatim = slot.verbatim();
@@ -27,7 +27,7 @@ final class FixedLane extends Lane {
                 code,
                 field,
                 () -> copyValue(code, field),
-                () -> code.setWaiting(valuesAt, () -> code.out.push(0L)));
+                () -> code.setNumber(valuesAt, () -> code.out.push(0L)));
     }
 
     private void copyValue(CopierCode code, int field) {
@@ -38,7 +38,7 @@ final class FixedLane extends Lane {
         if (verbatim.highest < Long.MAX_VALUE) {
             code.declineIf(bits, GeneratorAdapter.GT, verbatim.highest);
         }
-        code.setWaiting(valuesAt, () -> code.out.loadLocal(bits));
+        code.setNumber(valuesAt, () -> code.out.loadLocal(bits));
     }
 
     // Each of these returns the variable that holds the value's bits, sign-extended.
@@ -108,8 +108,13 @@ final class FixedLane extends Lane {
         return bits;
     }
 
-    @Override
-    void flushValues(long[] waiting, int rows) {
-        column.appendAll(waiting, valuesAt, rows);
+    void flush(long[] numbers, int rows) {
+        flushFlags(numbers, rows);
+        column.appendAll(numbers, valuesAt, rows);
+    }
+
+    void release(long[] numbers, int row) {
+        releaseFlag(numbers, row);
+        column.append(numbers[row + valuesAt]);
     }
 }

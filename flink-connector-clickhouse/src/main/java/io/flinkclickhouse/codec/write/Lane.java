@@ -1,12 +1,13 @@
 package io.flinkclickhouse.codec.write;
 
 import io.flinkclickhouse.codec.column.NullableColumn;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Label;
 
 /**
- * One column's part of the {@link Stage}'s array: a NULL flag for each row if the column has them,
- * and then a number for each row.
+ * One column's part of an array of numbers, the {@link Stage}'s or the {@link Shelf}'s: a number
+ * for each row, and a NULL flag too if the column has them.
  */
 abstract class Lane {
 
@@ -20,19 +21,18 @@ abstract class Lane {
     private final boolean takesNull;
     private final int columnWidth;
 
-    Lane(Slot slot, int position, int columnWidth, int start) {
+    Lane(Slot slot, int position, int columnWidth, Places places) {
         this.position = position;
         this.nullable = slot.nullable();
         this.takesNull = nullable != null && !slot.refusesNull();
         this.columnWidth = columnWidth;
-        this.flagsAt = start;
-        // There is room for a number before the first row's.
-        this.valuesAt = start + (nullable == null ? 0 : Stage.ROWS) + 1;
+        this.flagsAt = nullable == null ? 0 : places.next();
+        this.valuesAt = places.next();
     }
 
-    /** Where the next lane may start. */
-    final int end() {
-        return valuesAt + Stage.ROWS;
+    /** The place of the NULL flags, if there are any. */
+    final IntStream flagPlaces() {
+        return nullable == null ? IntStream.empty() : IntStream.of(flagsAt);
     }
 
     /** What a row takes in the column, apart from the bytes of a string. */
@@ -65,17 +65,21 @@ abstract class Lane {
 
     private void setFlag(CopierCode code, long flag) {
         if (nullable != null) {
-            code.setWaiting(flagsAt, () -> code.out.push(flag));
+            code.setNumber(flagsAt, () -> code.out.push(flag));
         }
     }
 
-    /** Moves the first {@code rows} rows into the column. */
-    final void flush(long[] waiting, int rows) {
+    /** Moves the flags of a stage's first {@code rows} rows into the column. */
+    final void flushFlags(long[] numbers, int rows) {
         if (nullable != null) {
-            nullable.flags().appendAll(waiting, flagsAt, rows);
+            nullable.flags().appendAll(numbers, flagsAt, rows);
         }
-        flushValues(waiting, rows);
     }
 
-    abstract void flushValues(long[] waiting, int rows);
+    /** Moves the flag of the row that starts at {@code row} of a shelf into the column. */
+    final void releaseFlag(long[] numbers, int row) {
+        if (nullable != null) {
+            nullable.flags().append(numbers[row + flagsAt]);
+        }
+    }
 }

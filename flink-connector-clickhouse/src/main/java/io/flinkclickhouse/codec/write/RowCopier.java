@@ -3,7 +3,10 @@ package io.flinkclickhouse.codec.write;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 
-/** Copies the fields of one shape of row onto the {@link Stage}. {@link RowCopiers} makes them. */
+/**
+ * Copies the fields of one shape of row into their {@link Lane lanes}. {@link RowCopiers} makes
+ * them.
+ */
 @Internal
 public interface RowCopier {
 
@@ -14,8 +17,9 @@ public interface RowCopier {
      * Returns the bytes of the row's strings, or below zero if a field is left to its slot.
      *
      * @param memory holds {@code in} from {@code base} on, if that is binary
-     * @param waiting the stage's array, in which this is row number {@code row}
-     * @param strings the column's array for each {@link StringLane}
+     * @param numbers the stage's or the shelf's array, with each lane's number {@code row} past its
+     *     place
+     * @param strings on the stage each string column's array; on the shelf see {@link ShelfSteps}
      */
-    long copy(RowData in, byte[] memory, int base, long[] waiting, int row, byte[][] strings);
+    long copy(RowData in, byte[] memory, int base, long[] numbers, int row, byte[][] strings);
 }

@@ -6,9 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinarySection;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The fast way for a row's strings and {@link Verbatim} values. The values, and where each string
@@ -20,49 +18,40 @@ import org.jspecify.annotations.Nullable;
 public final class Stage {
 
     /** Few enough to stay in the processor's nearest caches. */
-    static final int ROWS = 120;
+    private static final int ROWS = 120;
 
     private static final int MOST_BYTES = 128 << 10;
 
-    private final List<Lane> lanes = new ArrayList<>();
-    private final List<StringLane> stringLanes = new ArrayList<>();
+    private final List<FixedLane> fixedLanes = new ArrayList<>();
+    private final List<StagedStrings> stringLanes = new ArrayList<>();
     private final byte[][] strings;
     private final int[] otherSlots;
-    private final int bytesPerRow;
-    private final int lastPosition;
     private final long[] waiting;
-    private final Fields copies = new Fields();
-    private @Nullable Shape shapes;
+    private final RowReader reader;
     private int rows;
     private long bytes;
 
     /** The three arrays describe the same columns. */
     public Stage(Slot[] slots, int[] positions, LogicalType[] types) {
         IntStream.Builder others = IntStream.builder();
+        Places places = new Places(ROWS + 1);
         for (int i = 0; i < slots.length; i++) {
             FixedColumn values = slots[i].verbatimTarget();
             StringConverter string = slots[i].stringConverter();
             if (values != null) {
-                lanes.add(new FixedLane(slots[i], values, positions[i], types[i], endOfLanes()));
+                fixedLanes.add(new FixedLane(slots[i], values, positions[i], types[i], places));
             } else if (string != null) {
-                StringLane lane =
-                        new StringLane(
-                                slots[i], string, positions[i], stringLanes.size(), endOfLanes());
-                stringLanes.add(lane);
-                lanes.add(lane);
+                stringLanes.add(
+                        new StagedStrings(
+                                slots[i], string, positions[i], stringLanes.size(), places));
             } else {
                 others.add(i);
             }
         }
         strings = new byte[stringLanes.size()][0];
         otherSlots = others.build().toArray();
-        bytesPerRow = lanes.stream().mapToInt(Lane::bytesPerRow).sum();
-        lastPosition = IntStream.of(positions).max().orElse(-1);
-        waiting = new long[endOfLanes()];
-    }
-
-    private int endOfLanes() {
-        return lanes.isEmpty() ? 0 : lanes.get(lanes.size() - 1).end();
+        waiting = new long[places.span()];
+        reader = new RowReader(stringLanes, fixedLanes);
     }
 
     /** The indexes of the slots that the caller must write itself. */
@@ -80,13 +69,10 @@ public final class Stage {
      * Latin-1 text counts a byte for each char until it is flushed.
      */
     public long read(RowData row) {
-        if (row.getArity() <= lastPosition) {
-            return RowCopier.DECLINED;
-        }
         if (rows == 0) {
             open();
         }
-        return bytesPerRow + (JoinedRows.isJoined(row) ? readHalves(row, 0) : readPart(row, 0));
+        return reader.read(row, waiting, rows, strings);
     }
 
     /** Since the last flush, the columns may have been used directly. */
@@ -94,37 +80,6 @@ public final class Stage {
         for (int i = 0; i < strings.length; i++) {
             stringLanes.get(i).open(waiting, strings);
         }
-    }
-
-    private long readHalves(RowData part, int first) {
-        if (!JoinedRows.isJoined(part)) {
-            return readPart(part, first);
-        }
-        RowData left = JoinedRows.left(part);
-        return readHalves(left, first)
-                + readHalves(JoinedRows.right(part), first + left.getArity());
-    }
-
-    /** Reads the part of a row that starts with its field {@code first}. */
-    private long readPart(RowData part, int first) {
-        if (!Fields.isBinary(part)) {
-            return copier(first, part.getArity(), false)
-                    .copy(part, CopierSteps.noBytes(), 0, waiting, rows, strings);
-        }
-        BinarySection binary = (BinarySection) part;
-        return copier(first, part.getArity(), true)
-                .copy(part, copies.bytes(binary), Fields.offset(binary), waiting, rows, strings);
-    }
-
-    private RowCopier copier(int first, int arity, boolean binary) {
-        for (Shape shape = shapes; shape != null; shape = shape.next) {
-            if (shape.first == first && shape.arity == arity && shape.binary == binary) {
-                return shape.copier;
-            }
-        }
-        shapes =
-                new Shape(first, arity, binary, RowCopiers.of(lanes, first, arity, binary), shapes);
-        return shapes.copier;
     }
 
     /** Keeps the row that was just read, and tells whether there is room for another. */
@@ -135,8 +90,13 @@ public final class Stage {
 
     /** Moves the waiting rows into their columns. */
     public void flush() {
-        for (int i = 0; rows > 0 && i < lanes.size(); i++) {
-            lanes.get(i).flush(waiting, rows);
+        if (rows > 0) {
+            for (int i = 0; i < fixedLanes.size(); i++) {
+                fixedLanes.get(i).flush(waiting, rows);
+            }
+            for (int i = 0; i < strings.length; i++) {
+                stringLanes.get(i).flush(waiting, rows);
+            }
         }
         clear();
     }
@@ -145,22 +105,5 @@ public final class Stage {
     public void clear() {
         rows = 0;
         bytes = 0;
-    }
-
-    /** A shape of row that the stage has met, in a list that seldom has a second. */
-    private static final class Shape {
-        final int first;
-        final int arity;
-        final boolean binary;
-        final RowCopier copier;
-        final @Nullable Shape next;
-
-        Shape(int first, int arity, boolean binary, RowCopier copier, @Nullable Shape next) {
-            this.first = first;
-            this.arity = arity;
-            this.binary = binary;
-            this.copier = copier;
-            this.next = next;
-        }
     }
 }

@@ -1,36 +1,32 @@
 package io.flinkclickhouse.codec.write;
 
-import io.flinkclickhouse.codec.column.Latin1;
 import io.flinkclickhouse.codec.column.StringColumn;
 import org.apache.flink.table.data.StringData;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.Type;
 
-/**
- * The strings of one column on the {@link Stage}. They go straight into the free part of the
- * column's array, each after its length, and a row's number is where its string ends.
- */
-final class StringLane extends Lane {
-
+/** The strings of one column. This writes the code that finds them in a row. */
+abstract class StringLane extends Lane {
     private static final Type BYTES = Type.getType(byte[].class);
 
-    private final StringColumn column;
+    final StringColumn column;
     private final boolean text;
 
-    /** The column's place among the stage's string columns. */
-    private final int index;
-
-    private byte[] takenOut = {};
-
-    StringLane(Slot slot, StringConverter converter, int position, int index, int start) {
-        super(slot, position, Integer.BYTES, start);
+    StringLane(Slot slot, StringConverter converter, int position, Places places) {
+        super(slot, position, Integer.BYTES, places);
         this.column = converter.column();
         this.text = converter.takesText();
-        this.index = index;
     }
 
+    /**
+     * Writes the call that takes the string on the stack, and pushes its bytes in the column.
+     *
+     * @param step putBytes, putLatin1, putEncoded or putFromRow, for each form of string
+     */
+    abstract void call(CopierCode code, String step);
+
     @Override
-    void copy(CopierCode code, int field) {
+    final void copy(CopierCode code, int field) {
         if (code.binary) {
             copyFromRow(code, field);
         } else if (text) {
@@ -90,59 +86,7 @@ final class StringLane extends Lane {
 
     private void put(CopierCode code, int value, String step) {
         code.out.loadLocal(value);
-        code.pushStrings(index);
-        code.pushWaiting(valuesAt);
-        code.call(CopierSteps.class, step);
+        call(code, step);
         code.addToResult();
-    }
-
-    /** Tells the copiers where the column stands, before the stage's first row. */
-    void open(long[] waiting, byte[][] strings) {
-        strings[index] = column.array();
-        waiting[valuesAt - 1] = column.size();
-    }
-
-    /** Looking at many rows at once for anything but ASCII costs far less than looking at each. */
-    @Override
-    void flushValues(long[] waiting, int rows) {
-        int end = (int) waiting[valuesAt + rows - 1];
-        if (!Latin1.isAscii(column.array(), column.size(), end) && needsEncoding(waiting, rows)) {
-            encode(waiting, rows, end);
-        } else {
-            column.appendInPlace(waiting, valuesAt, rows);
-        }
-    }
-
-    /** The bytes outside ASCII may all be those of UTF-8, or the lengths of long strings. */
-    private boolean needsEncoding(long[] waiting, int rows) {
-        byte[] strings = column.array();
-        for (int at = valuesAt; at < valuesAt + rows; at++) {
-            if (waiting[at] >= CopierSteps.LATIN1
-                    && !Latin1.isAscii(
-                            strings,
-                            StringColumn.afterLength(strings, (int) waiting[at - 1]),
-                            (int) waiting[at])) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Takes the strings out, since they may grow, and appends them one by one. */
-    private void encode(long[] waiting, int rows, int end) {
-        int start = column.size();
-        if (takenOut.length < end - start) {
-            takenOut = new byte[2 * (end - start)];
-        }
-        System.arraycopy(column.array(), start, takenOut, 0, end - start);
-        for (int at = valuesAt; at < valuesAt + rows; at++) {
-            int from = StringColumn.afterLength(takenOut, (int) waiting[at - 1] - start);
-            int to = (int) waiting[at] - start;
-            if (waiting[at] >= CopierSteps.LATIN1) {
-                Latin1.append(takenOut, from, to, column);
-            } else {
-                column.append(takenOut, from, to);
-            }
-        }
     }
 }

@@ -1,14 +1,11 @@
 package io.flinkclickhouse.sink.batch;
 
-import io.flinkclickhouse.codec.RowEncoder;
-import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.send.DeadLetters;
 import io.flinkclickhouse.sink.send.Route;
 import io.flinkclickhouse.sink.send.SealedBlock;
 import io.flinkclickhouse.sink.startup.Target;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
@@ -21,30 +18,22 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class Batch {
-    private static final int FIRST_CAPACITY = 256;
-
     private final SinkSettings settings;
     private final Target target;
-    private final boolean retractionsAreTombstones;
-    private final RowEncoder encoder;
+    private final ChangeBuffer changes;
     private final Bookkeeper bookkeeper;
     private final Arranger arranger;
     private final Router router;
-    private final TombstoneDates tombstoneDates;
-    private byte[] kinds = new byte[FIRST_CAPACITY];
+
     private @Nullable DeadLetters deadLetters;
 
     public Batch(SinkSettings settings, Target target) {
         this.settings = settings;
         this.target = target;
-        this.retractionsAreTombstones = settings.layout().mode() == SinkMode.SNAPSHOT;
-        this.encoder =
-                new RowEncoder(
-                        settings.table().toString(), target.bindings(), target.server().zone());
+        this.changes = new ChangeBuffer(settings, target);
         this.bookkeeper = new Bookkeeper(target.bookkeeping());
         this.arranger = new Arranger(settings, target);
         this.router = new Router(settings, target);
-        this.tombstoneDates = new TombstoneDates(settings.layout().input(), target.storage());
     }
 
     /**
@@ -53,16 +42,7 @@ public final class Batch {
      * @throws io.flinkclickhouse.codec.BadValueException if it does not fit; nothing changes then
      */
     void append(RowData row, RowKind kind) {
-        int index = encoder.rows();
-        if (retractionsAreTombstones && (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE)) {
-            encoder.appendTombstone(tombstoneDates.complete(row));
-        } else {
-            encoder.append(row);
-        }
-        if (index == kinds.length) {
-            kinds = Arrays.copyOf(kinds, index + (index >> 1));
-        }
-        kinds[index] = kind.toByteValue();
+        changes.append(row, kind);
     }
 
     DeadLetters deadLetters() {
@@ -74,53 +54,53 @@ public final class Batch {
 
     /** Returns the number of changes, which leaves out dead letters. */
     int changes() {
-        return encoder.rows();
+        return changes.count();
     }
 
     int rows() {
-        return encoder.rows() + (deadLetters == null ? 0 : deadLetters.rows());
+        return changes.count() + (deadLetters == null ? 0 : deadLetters.rows());
     }
 
     long bytes() {
-        return encoder.bytes() + otherBytes();
+        return changes.bytes() + otherBytes();
     }
 
     /** Whether {@link #bytes}, which is dearer to ask for, might be that many. */
     boolean mayHave(long bytes) {
-        return encoder.mostBytes() + otherBytes() >= bytes;
+        return changes.mostBytes() + otherBytes() >= bytes;
     }
 
     private long otherBytes() {
-        return (long) encoder.rows() * bookkeeper.bytesPerRow()
+        return (long) changes.rows() * bookkeeper.bytesPerRow()
                 + (deadLetters == null ? 0 : deadLetters.bytes());
     }
 
+    long peakBytes() {
+        return Math.max(bytes(), changes.peakBytes());
+    }
+
     long capacity() {
-        return encoder.capacity();
+        return changes.capacity();
     }
 
     void reserveLike(Batch other) {
-        encoder.reserveLike(other.encoder);
+        changes.reserveLike(other.changes);
     }
 
     boolean endsWithUpdateBefore() {
-        return changes() > 0 && kinds[changes() - 1] == RowKind.UPDATE_BEFORE.toByteValue();
+        return changes.endsWithUpdateBefore();
     }
 
     /** Moves the last one or two changes into {@code empty}. */
     void moveTail(int count, Batch empty) {
-        int from = changes() - count;
-        empty.encoder.appendRows(encoder, from, changes());
-        System.arraycopy(kinds, from, empty.kinds, 0, count);
-        encoder.truncate(from);
+        changes.moveTail(count, empty.changes);
     }
 
     /** Returns the batch's blocks. They are views of the buffers, valid until {@link #clear}. */
     public List<SealedBlock> seal(Stamp stamp) {
         List<SealedBlock> blocks = new ArrayList<>();
         if (changes() > 0) {
-            Rows rows =
-                    arranger.arrange(bookkeeper.complete(new Rows(encoder.block(), kinds), stamp));
+            Rows rows = arranger.arrange(changes.complete(bookkeeper, stamp));
             blocks.addAll(router.blocks(rows, stamp.token()));
         }
         if (deadLetters != null) {
@@ -133,7 +113,7 @@ public final class Batch {
     }
 
     void clear() {
-        encoder.clear();
+        changes.clear();
         deadLetters = null;
     }
 }

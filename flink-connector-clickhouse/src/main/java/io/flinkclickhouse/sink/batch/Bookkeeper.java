@@ -9,6 +9,7 @@ import io.flinkclickhouse.sink.config.BookkeepingColumn;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Makes the bookkeeping columns of a batch. They follow from its stamp and its row kinds, so the
@@ -40,8 +41,12 @@ final class Bookkeeper {
         return bytesPerRow;
     }
 
-    /** Returns the rows, which are in arrival order, with the bookkeeping columns added. */
-    Rows complete(Rows rows, Stamp stamp) {
+    /**
+     * Returns the rows, which are in arrival order, with the bookkeeping columns added.
+     *
+     * @param change gives a row's place among all the batch's changes
+     */
+    Rows complete(Rows rows, IntUnaryOperator change, Stamp stamp) {
         Block block = rows.block();
         for (Map.Entry<BookkeepingColumn, TableColumn> column : columns.entrySet()) {
             IntegerColumn buffer =
@@ -50,7 +55,7 @@ final class Bookkeeper {
             buffer.clear();
             for (int from = 0; from < block.rows(); from += chunk.length) {
                 int count = Math.min(chunk.length, block.rows() - from);
-                fillChunk(column.getKey(), stamp, rows.kinds(), from, count);
+                fillChunk(column.getKey(), stamp, rows.kinds(), change, from, count);
                 buffer.append(chunk, count);
             }
             block = block.with(column.getValue().name(), buffer.column());
@@ -58,13 +63,19 @@ final class Bookkeeper {
         return new Rows(block, rows.kinds());
     }
 
-    private void fillChunk(BookkeepingColumn role, Stamp stamp, byte[] kinds, int from, int count) {
+    private void fillChunk(
+            BookkeepingColumn role,
+            Stamp stamp,
+            byte[] kinds,
+            IntUnaryOperator change,
+            int from,
+            int count) {
         if (role == BookkeepingColumn.TIME) {
             Arrays.fill(chunk, stamp.time());
         } else if (role == BookkeepingColumn.VERSION || role == BookkeepingColumn.SEQUENCE) {
-            long first = stamp.firstVersion() + from;
+
             for (int i = 0; i < count; i++) {
-                chunk[i] = first + i;
+                chunk[i] = stamp.firstVersion() + change.applyAsInt(from + i);
             }
         } else {
             long[] byKind = requireNonNull(BY_KIND.get(role));

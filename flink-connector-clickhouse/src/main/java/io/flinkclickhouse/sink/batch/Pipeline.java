@@ -105,7 +105,7 @@ public final class Pipeline {
     void submit(Batch batch, Stamp stamp) {
         inFlight++;
         newest = batch;
-        peakBytes = Math.max(peakBytes, batch.bytes());
+        peakBytes = Math.max(peakBytes, batch.peakBytes());
         senders.execute(
                 new FutureTask<>(
                         () -> {
