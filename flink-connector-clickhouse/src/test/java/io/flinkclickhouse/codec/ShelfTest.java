@@ -3,6 +3,7 @@ package io.flinkclickhouse.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkclickhouse.type.ClickHouseType;
 import io.flinkclickhouse.type.TypeKind;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -174,6 +175,26 @@ class ShelfTest {
 
             assertThat(pair.verify()).as(sample.toString()).isPositive();
         }
+    }
+
+    @Test
+    void theArraysOfAFlattenedNestedStayInStep() {
+        List<ColumnBinding> bindings = new ArrayList<>(List.of(ID));
+        bindings.addAll(
+                ColumnBinding.flattened(
+                        "n",
+                        1,
+                        Values.flinkType("ARRAY<ROW<a INT, b INT>>"),
+                        name -> ClickHouseType.parse("Array(UInt8)"),
+                        NullHandling.REFUSE));
+        Pair pair = new Pair(bindings.toArray(ColumnBinding[]::new));
+        for (int i = 0; i < 100; i++) {
+            Object nested = Values.array(Values.row(i, i), Values.row(i, i % 3 == 0 ? -1 : 1));
+            pair.add(i % 4, GenericRowData.of(i % 4, nested), i % 10 == 9);
+        }
+
+        assertThat(pair.refused).isEqualTo(30);
+        assertThat(pair.verify()).isEqualTo(6);
     }
 
     @Test
