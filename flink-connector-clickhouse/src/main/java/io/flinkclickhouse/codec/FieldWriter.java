@@ -7,7 +7,6 @@ import io.flinkclickhouse.codec.write.Fields;
 import io.flinkclickhouse.codec.write.JoinedRows;
 import io.flinkclickhouse.codec.write.Rejection;
 import io.flinkclickhouse.codec.write.Slot;
-import java.util.Arrays;
 import org.apache.flink.table.data.RowData;
 
 /** Writes a row field by field through its slots, and says which column refused it. */
@@ -19,11 +18,16 @@ final class FieldWriter {
     private final Arena arena;
     private final Fields fields = new Fields();
 
-    FieldWriter(String tableLabel, ColumnBinding[] bindings, Slot[] slots, Arena arena) {
+    FieldWriter(
+            String tableLabel,
+            ColumnBinding[] bindings,
+            Slot[] slots,
+            int[] positions,
+            Arena arena) {
         this.tableLabel = tableLabel;
         this.bindings = bindings;
         this.slots = slots;
-        this.positions = Arrays.stream(bindings).mapToInt(ColumnBinding::field).toArray();
+        this.positions = positions;
         this.arena = arena;
     }
 

@@ -54,7 +54,7 @@ public final class RowEncoder {
                         .map(each -> slot(tableLabel, each, serverZone))
                         .toArray(Slot[]::new);
         this.allSlots = IntStream.range(0, slots.length).toArray();
-        this.writer = new FieldWriter(tableLabel, this.bindings, slots, arena);
+        this.writer = new FieldWriter(tableLabel, this.bindings, slots, positions(), arena);
         this.stage = new Stage(slots, positions(), flinkTypes());
         this.otherSlots = stage.otherSlots();
         scratch.allow(MAX_ROW_BYTES);
@@ -137,6 +137,11 @@ public final class RowEncoder {
         return true;
     }
 
+    /** How many rows were held since the last release, replaced or not. */
+    public int held() {
+        return shelf == null ? 0 : shelf.taken();
+    }
+
     private Shelf shelf() {
         if (shelf == null) {
             shelf = new Shelf(slots, positions(), flinkTypes(), slot -> bindings[slot].key());
@@ -147,7 +152,7 @@ public final class RowEncoder {
     /** Appends the rows that are still held, and returns as {@link Shelf#release} does. */
     public int[] release() {
         settle();
-        int taken = shelf().taken();
+        int taken = held();
         int[] released = shelf().release();
         if (released.length < taken) {
             thinOtherSlots(Arrays.stream(released).map(place -> rows + place).toArray());

@@ -117,7 +117,7 @@ public abstract class ColumnData {
     abstract void readData(NativeInput in, int rows);
 
     /** Folds a value into a hash, so that every bit of it reaches both the high and low bits. */
-    static long mix(long hash, long value) {
+    public static long mix(long hash, long value) {
         long mixed = hash * 31 + value;
         mixed = (mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L;
         mixed = (mixed ^ (mixed >>> 29)) * 0xBF58476D1CE4E5B9L;

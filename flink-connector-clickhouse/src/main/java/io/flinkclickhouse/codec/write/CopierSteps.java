@@ -66,20 +66,13 @@ public final class CopierSteps {
         if (word >= 0) {
             return put(memory, base + (int) (word >> 32), (int) word, target, ends, row);
         }
-        int length = shortLength(word);
+        int length = Fields.shortLength(word);
         int start = (int) ends[row - 1];
         if (!fits(length, target, start)) {
             return RowCopier.DECLINED;
         }
         LittleEndian.setLong(target, start, (word << Byte.SIZE) | length);
         return noteEnd(start, start + 1 + length, ends, row);
-    }
-
-    /**
-     * A word's top bit marks up to seven bytes that lie in the word itself, beside their length.
-     */
-    static int shortLength(long word) {
-        return (int) (word >>> 56) & 0x7F;
     }
 
     public static long putEncoded(StringData value, byte[] target, long[] ends, int row) {

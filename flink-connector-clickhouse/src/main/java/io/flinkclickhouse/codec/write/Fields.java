@@ -264,11 +264,17 @@ public final class Fields {
         }
     }
 
+    /**
+     * A slot's top bit marks up to seven bytes that lie in the slot itself, beside their length.
+     */
+    static int shortLength(long slot) {
+        return (int) (slot >>> 56) & 0x7F;
+    }
+
     private void copyInPlace(byte[] bytes, int i, StringColumn out) {
         long slot = slot(bytes, i);
-        // The top bit marks up to seven bytes that lie in the slot itself, beside their length.
         if (slot < 0) {
-            out.appendShort(slot, (int) (slot >>> 56) & 0x7F);
+            out.appendShort(slot, shortLength(slot));
         } else {
             out.append(bytes, target(slot), target(slot) + (int) slot);
         }

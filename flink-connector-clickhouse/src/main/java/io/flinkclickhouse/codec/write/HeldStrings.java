@@ -1,5 +1,6 @@
 package io.flinkclickhouse.codec.write;
 
+import io.flinkclickhouse.codec.column.ColumnData;
 import io.flinkclickhouse.codec.column.Latin1;
 import io.flinkclickhouse.codec.column.LittleEndian;
 import java.util.Arrays;
@@ -34,7 +35,7 @@ final class HeldStrings extends StringLane {
         long hash = length;
         int at = 0;
         for (; at <= length - Long.BYTES; at += Long.BYTES) {
-            hash = KeyIndex.mix(hash, LittleEndian.getLong(bytes, at));
+            hash = ColumnData.mix(hash, LittleEndian.getLong(bytes, at));
         }
         for (; at < length; at++) {
             hash = Long.rotateLeft(hash, Byte.SIZE) ^ (bytes[at] & 0xFF);
@@ -57,7 +58,7 @@ final class HeldStrings extends StringLane {
         releaseFlag(numbers, row);
         long word = numbers[row + valuesAt];
         if (word < 0) {
-            column.appendShort(word, CopierSteps.shortLength(word));
+            column.appendShort(word, Fields.shortLength(word));
         } else if (word >= CopierSteps.LATIN1) {
             Latin1.append(array(word, strings, row), 0, (int) word, column);
         } else {

@@ -1,5 +1,7 @@
 package io.flinkclickhouse.codec.write;
 
+import static io.flinkclickhouse.codec.column.ColumnData.mix;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -35,11 +37,6 @@ final class KeyIndex {
         this.stride = stride;
         this.onlyAt = fixedAt.length == 1 && texts.isEmpty() ? fixedAt[0] : NONE;
         clear();
-    }
-
-    static long mix(long hash, long value) {
-        long mixed = (hash ^ value) * 0x9E3779B97F4A7C15L;
-        return (mixed ^ (mixed >>> Integer.SIZE)) * 0xBF58476D1CE4E5B9L;
     }
 
     /** Makes {@code row} the row of its key, and returns the one that was, or {@link #NONE}. */

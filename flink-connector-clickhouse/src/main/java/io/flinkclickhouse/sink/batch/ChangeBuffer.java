@@ -1,7 +1,7 @@
 package io.flinkclickhouse.sink.batch;
 
 import io.flinkclickhouse.codec.RowEncoder;
-import io.flinkclickhouse.sink.config.SinkMode;
+import io.flinkclickhouse.sink.config.RowLayout;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.sink.startup.Coalescing;
 import io.flinkclickhouse.sink.startup.Target;
@@ -29,18 +29,17 @@ final class ChangeBuffer {
     /** If it did not, it rests for this many changes a row. So distinct keys seldom see it. */
     private static final int REST_PER_ROW = 128;
 
-    private final boolean retractionsAreTombstones;
+    private final RowLayout layout;
     private final TombstoneDates tombstoneDates;
     private final RowEncoder encoder;
     private final boolean holds;
     private byte[] kinds = new byte[FIRST_CAPACITY];
     private int count;
-    private int held;
     private int rest;
     private long peakBytes;
 
     ChangeBuffer(SinkSettings settings, Target target) {
-        this.retractionsAreTombstones = settings.layout().mode() == SinkMode.SNAPSHOT;
+        this.layout = settings.layout();
         this.tombstoneDates = new TombstoneDates(settings.layout().input(), target.storage());
         this.encoder =
                 new RowEncoder(
@@ -49,9 +48,7 @@ final class ChangeBuffer {
     }
 
     void append(RowData given, RowKind kind) {
-        boolean tombstone =
-                retractionsAreTombstones
-                        && (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE);
+        boolean tombstone = layout.isTombstone(kind);
         RowData row = tombstone ? tombstoneDates.complete(given) : given;
         byte mark = kind.toByteValue();
         if (holds && hold(row, tombstone)) {
@@ -73,7 +70,6 @@ final class ChangeBuffer {
             return false;
         }
         if (encoder.hold(row, tombstone)) {
-            held++;
             return true;
         }
         release();
@@ -81,13 +77,14 @@ final class ChangeBuffer {
     }
 
     private void settle() {
-        if (held > 0) {
+        if (encoder.held() > 0) {
             release();
         }
     }
 
     private void release() {
         peakBytes = Math.max(peakBytes, encoder.mostBytes() + encoder.shelfCapacity());
+        int held = encoder.held();
         int[] released = encoder.release();
         for (int place : released) {
             kinds[count - held + place] &= ~NO_ROW;
@@ -96,7 +93,6 @@ final class ChangeBuffer {
         if (held < CHANGES_PER_ROW * cost) {
             rest = REST_PER_ROW * cost;
         }
-        held = 0;
     }
 
     int count() {
@@ -105,7 +101,7 @@ final class ChangeBuffer {
 
     /** Returns no fewer than the rows that the changes will make. */
     int rows() {
-        return encoder.rows() + held;
+        return encoder.rows() + encoder.held();
     }
 
     /** A change without a row takes a byte, for its kind. */

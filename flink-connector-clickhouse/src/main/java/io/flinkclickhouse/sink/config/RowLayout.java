@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** How input rows become table rows: the mode, and the columns that it adds. */
@@ -45,6 +46,12 @@ public final class RowLayout implements Serializable {
                             + " key. Remove the primary key, or use 'snapshot'.");
         }
         checkNames();
+    }
+
+    /** Whether a change of this kind is stored as a deleted row, in which only the key must fit. */
+    public boolean isTombstone(@Nullable RowKind kind) {
+        return mode == SinkMode.SNAPSHOT
+                && (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE);
     }
 
     private void checkNames() {

@@ -2,6 +2,7 @@ package io.flinkclickhouse.sink.input;
 
 import io.flinkclickhouse.codec.BadValueException;
 import io.flinkclickhouse.sink.config.InputSchema;
+import io.flinkclickhouse.sink.config.RowLayout;
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import java.util.LinkedHashMap;
@@ -22,7 +23,7 @@ public final class ChangeReader<T> {
     private final @Nullable KindColumn kindColumn;
     private final String kindName;
     private final String table;
-    private final SinkMode mode;
+    private final RowLayout layout;
     private final List<String> primaryKey;
     private final Map<String, String> misfits = new LinkedHashMap<>();
     private final BiConsumer<String, String> noteMisfit;
@@ -39,7 +40,7 @@ public final class ChangeReader<T> {
                 position < 0 ? null : new KindColumn(input.type().getTypeAt(position), position);
         this.kindName = position < 0 ? "" : input.type().getFieldNames().get(position);
         this.table = settings.table().toString();
-        this.mode = settings.layout().mode();
+        this.layout = settings.layout();
         this.primaryKey = input.primaryKey();
         List<String> written = input.writtenNames();
         this.noteMisfit =
@@ -75,7 +76,7 @@ public final class ChangeReader<T> {
                             "%.200s is not a row kind; %s",
                             value == null ? "NULL" : "'" + value + "'", KindColumn.EXPECTED));
         }
-        if (mode == SinkMode.APPEND && found != RowKind.INSERT) {
+        if (found != RowKind.INSERT && layout.mode() == SinkMode.APPEND) {
             throw new BadValueException(
                     table,
                     kindName,
@@ -96,9 +97,7 @@ public final class ChangeReader<T> {
     }
 
     private void refuseMisfits(@Nullable RowKind found) {
-        boolean tombstone =
-                mode == SinkMode.SNAPSHOT
-                        && (found == RowKind.DELETE || found == RowKind.UPDATE_BEFORE);
+        boolean tombstone = layout.isTombstone(found);
         try {
             misfits.forEach(
                     (column, reason) -> {

@@ -1,7 +1,6 @@
 package io.flinkclickhouse.sink.send;
 
 import io.flinkclickhouse.schema.Expression;
-import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.config.SinkSettings;
 import io.flinkclickhouse.transport.TransportException;
 import java.io.IOException;
@@ -26,8 +25,7 @@ final class RejectedDelete {
             SinkSettings settings, @Nullable RowKind kind, TransportException refusal)
             throws IOException {
         String message = String.valueOf(refusal.getMessage());
-        if (settings.layout().mode() == SinkMode.SNAPSHOT
-                && (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE)
+        if (settings.layout().isTombstone(kind)
                 && !blamesOnlyTheKey(settings.layout().input().primaryKey(), message)) {
             throw new IOException(
                     String.format(
