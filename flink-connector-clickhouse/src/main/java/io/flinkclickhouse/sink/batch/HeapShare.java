@@ -13,10 +13,15 @@ public final class HeapShare implements AutoCloseable {
     private static final AtomicInteger WRITERS = new AtomicInteger();
     private static final long BUDGET = Runtime.getRuntime().maxMemory() / 2;
 
-    private final Batching batching;
+    private final long maxBytes;
+
+    /** How many times a batch's size the writer may need. */
+    private final long copies;
 
     public HeapShare(Batching batching) {
-        this.batching = batching;
+        this.maxBytes = batching.maxBytes();
+        // Buffers have room to grow, and sending may copy them; sorting always does.
+        this.copies = (batching.maxInFlight() + 1L) * (batching.sortBy().isEmpty() ? 2 : 3);
         WRITERS.incrementAndGet();
     }
 
@@ -26,9 +31,7 @@ public final class HeapShare implements AutoCloseable {
 
     /** Returns the size at which a batch closes, which changes as writers come and go. */
     long batchBytes() {
-        // Buffers have room to grow, and sending may copy them; sorting always does.
-        int copies = batching.sortBy().isEmpty() ? 2 : 3;
-        return Math.min(batching.maxBytes(), bytes() / ((batching.maxInFlight() + 1L) * copies));
+        return Math.min(maxBytes, bytes() / copies);
     }
 
     @Override
