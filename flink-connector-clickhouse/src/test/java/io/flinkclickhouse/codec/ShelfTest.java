@@ -146,6 +146,19 @@ class ShelfTest {
     }
 
     @Test
+    void idsThatAllStartAtOneSlotStillFindTheirEarlierChange() {
+        // Multiplying by the golden ratio sends the multiples of a Fibonacci number to one place.
+        long spacing = 1_134_903_170L;
+        Pair pair = new Pair(key(0, "BIGINT", "Int64"), value(1, "INT", "Int32"));
+        for (int i = 0; i < 3_000; i++) {
+            long id = i % 1_000 * spacing;
+            pair.add(id, GenericRowData.of(id, i), false);
+        }
+
+        assertThat(pair.verify()).as("one a key, and what the last two replaced").isEqualTo(1_002);
+    }
+
+    @Test
     void everyTypeComesOffTheShelfAsItWentOn() {
         List<Sample> samples = new ArrayList<>(Samples.composites());
         for (Sample scalar : Samples.scalars()) {

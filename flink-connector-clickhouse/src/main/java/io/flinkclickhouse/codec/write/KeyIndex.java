@@ -15,6 +15,9 @@ final class KeyIndex {
 
     private static final int SLOT_BITS = 14;
 
+    /** Multiplying by this gives consecutive ids a slot each, which a random hash would not. */
+    private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+
     /** Keeps keys that happen to collide from colliding in every batch. */
     private final long seed = ThreadLocalRandom.current().nextLong();
 
@@ -42,10 +45,12 @@ final class KeyIndex {
     /** Makes {@code row} the row of its key, and returns the one that was, or {@link #NONE}. */
     int replace(int row, long[] numbers, byte[][] strings) {
         int start = row * stride;
-        int slot = (int) (hash(numbers, strings, start) >>> (Long.SIZE - SLOT_BITS));
+        long hash = hash(numbers, strings, start);
+        int slot = (int) ((hash * GOLDEN) >>> (Long.SIZE - SLOT_BITS));
         int other = slots[slot];
         while (other != NONE && !equal(numbers, strings, start, other * stride)) {
-            slot = (slot + 1) & (slots.length - 1);
+            // Some evenly spaced ids all start at a few slots, so each goes on by its own odd step.
+            slot = (slot + ((int) mix(seed, hash) | 1)) & (slots.length - 1);
             other = slots[slot];
         }
         slots[slot] = (short) row;
@@ -54,7 +59,7 @@ final class KeyIndex {
 
     private long hash(long[] numbers, byte[][] strings, int row) {
         if (onlyAt != NONE) {
-            return mix(seed, numbers[row + onlyAt]);
+            return numbers[row + onlyAt];
         }
         long hash = seed;
         for (int at : fixedAt) {
