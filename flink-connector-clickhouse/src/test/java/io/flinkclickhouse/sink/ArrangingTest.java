@@ -21,6 +21,7 @@ import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ArrangingTest {
@@ -121,8 +122,11 @@ class ArrangingTest {
                         IntStream.range(0, 20_000).mapToObj(id -> (id << 12) + " new 0").toList());
     }
 
-    @Test
-    void hotKeysAreSentInTheBatchesAndWithTheVersionsThatEveryChangeWouldHave() throws Exception {
+    /** An early value that is too large makes the shelf rest, and resume within a long batch. */
+    @ParameterizedTest
+    @CsvSource({"2000, 28000", "50000, 400"})
+    void hotKeysAreSentInTheBatchesAndWithTheVersionsThatEveryChangeWouldHave(
+            int batchRows, int tooLargeAt) throws Exception {
         db.execute(
                 "CREATE MATERIALIZED VIEW $db.batches ENGINE = Memory AS"
                         + " SELECT *, max(version) OVER () AS batch FROM $db.t");
@@ -133,9 +137,10 @@ class ArrangingTest {
         Random random = new Random(8);
         List<Row> changes = new ArrayList<>();
         while (changes.size() < 40_000) {
-            int id = random.nextInt(20);
-            // A value that is too large to be held back, late in the feed.
-            String value = changes.size() / 4 == 7_000 ? "x".repeat(70_000) : "v" + changes.size();
+            // The hot keys drift, so some have their last change in every stretch of the feed.
+            int id = changes.size() / 100 + random.nextInt(20);
+            boolean tooLarge = changes.size() / 4 == tooLargeAt / 4;
+            String value = tooLarge ? "x".repeat(70_000) : "v" + changes.size();
             boolean update = random.nextInt(10) > 0;
             changes.add(Row.ofKind(update ? RowKind.UPDATE_BEFORE : RowKind.DELETE, id, "old"));
             if (update) {
@@ -143,10 +148,10 @@ class ArrangingTest {
             }
         }
 
-        write(snapshot().setMaxBatchRows(2_000).setCoalesce(false), changes);
+        write(snapshot().setMaxBatchRows(batchRows).setCoalesce(false), changes);
         List<String> lastOfEachKey = db.rows(sent + " LIMIT 1 BY batch, id");
         db.execute("TRUNCATE TABLE $db.batches");
-        write(snapshot().setMaxBatchRows(2_000), changes);
+        write(snapshot().setMaxBatchRows(batchRows), changes);
 
         assertThat(db.rows(sent)).hasSizeGreaterThan(400).isEqualTo(lastOfEachKey);
     }
