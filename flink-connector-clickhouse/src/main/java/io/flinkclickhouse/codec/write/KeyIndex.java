@@ -18,7 +18,7 @@ final class KeyIndex {
     /** Multiplying by this gives consecutive ids a slot each, which a random hash would not. */
     private static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
-    /** Keeps keys that happen to collide from colliding in every batch. */
+    /** Varies the steps after a collision, and the first slot unless the key is one number. */
     private final long seed = ThreadLocalRandom.current().nextLong();
 
     private final short[] slots = new short[1 << SLOT_BITS];
