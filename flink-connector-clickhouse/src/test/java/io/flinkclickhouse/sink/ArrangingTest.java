@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
@@ -136,6 +137,28 @@ class ArrangingTest {
         assertThat(db.rows(SENT))
                 .isEqualTo(
                         IntStream.range(0, 20_000).mapToObj(id -> (id << 12) + " new 0").toList());
+    }
+
+    /** Keys that ascend throughout take a shorter way, which one repeated key must rule out. */
+    @ParameterizedTest
+    @CsvSource({
+        "1 a/1 b/2 a, 1 a/1 b/2 a",
+        "1 a/1 b/1 b/2 a, 1 a/1 b/2 a",
+        "1 a/2 b/1 a, 2 b/1 a",
+        "2 a/1 b/2 a, 1 b/2 a"
+    })
+    void keysThatAlmostAscendAreCoalescedToo(String keys, String sent) throws Exception {
+        db.execute(
+                "DROP VIEW $db.sent",
+                "DROP TABLE $db.t",
+                "CREATE TABLE $db.t (id Int32, v String, version UInt64, is_deleted UInt8) ENGINE = ReplacingMergeTree(version, is_deleted) ORDER BY (id, v)",
+                "CREATE MATERIALIZED VIEW $db.sent ENGINE = Memory AS SELECT *, rowNumberInBlock() AS n FROM $db.t");
+        write(
+                snapshot().setPrimaryKey("id", "v"),
+                Stream.of(keys.split("/")).map(key -> "+I " + key).toArray(String[]::new));
+
+        assertThat(db.rows("SELECT id, v FROM $db.sent ORDER BY n"))
+                .containsExactly(sent.split("/"));
     }
 
     /** Coalescing changes neither where a batch ends nor the order of the changes that it keeps. */

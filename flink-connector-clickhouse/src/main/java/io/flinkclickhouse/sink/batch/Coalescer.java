@@ -42,6 +42,10 @@ final class Coalescer {
      * @param version if given, a key's row is the last of those with its highest version
      */
     int lastOfEachKey(Column[] key, @Nullable Column version, int rows, int[] kept) {
+        if (ascends(key, rows)) {
+            Arrays.setAll(kept, row -> row);
+            return rows;
+        }
         int first = rows;
         for (int end = rows; end > 0; end -= hashes.length) {
             int start = Math.max(0, end - hashes.length);
@@ -64,6 +68,20 @@ final class Coalescer {
         outranked.clear();
         Arrays.fill(slots, 0);
         return count;
+    }
+
+    /** Ascending keys, as of a sorted backfill or of generated ids, need no hash table. */
+    private static boolean ascends(Column[] key, int rows) {
+        for (int row = 1; row < rows; row++) {
+            int order = 0;
+            for (int i = 0; order == 0 && i < key.length; i++) {
+                order = key[i].compare(row - 1, row);
+            }
+            if (order >= 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /**

@@ -16,6 +16,12 @@ final class Lz4Encoder {
     /** The format wants a block to end in literals. No match reaches into this many last bytes. */
     private static final int TAIL = 12;
 
+    /**
+     * How far back the high bytes are copied from. Bytes that were written a moment ago would make
+     * the server's decoder wait for each of its own stores.
+     */
+    private static final int DISTANCE = 8 * Long.BYTES;
+
     private Lz4Encoder() {}
 
     /** The room that any LZ4 encoder needs in its target. */
@@ -24,29 +30,33 @@ final class Lz4Encoder {
     }
 
     /**
-     * Takes the bytes as 64-bit numbers, and copies the high bytes of each from the one before it.
-     * For ids, times and offsets that saves about as much as a search, in a fraction of the time.
+     * Takes the bytes as 64-bit numbers, and copies the high bytes of each from an earlier one. For
+     * ids, times and offsets that saves about as much as a search, in a fraction of the time.
      */
     static int copyHighBytes(byte[] source, int from, int to, byte[] target, int start) {
         int out = start;
         int literals = from;
-        for (int at = from + Long.BYTES; at <= to - TAIL - Long.BYTES; at += Long.BYTES) {
+        for (int at = from + DISTANCE; at <= to - TAIL - Long.BYTES; at += Long.BYTES) {
             long number = LittleEndian.getLong(source, at);
-            int same =
-                    Long.numberOfLeadingZeros(
-                                    number ^ LittleEndian.getLong(source, at - Long.BYTES))
-                            >> 3;
-            if (same >= MIN_MATCH) {
-                out =
-                        sequence(
-                                source,
-                                literals,
-                                at + Long.BYTES - same - literals,
-                                same,
-                                target,
-                                out);
-                literals = at + Long.BYTES;
+            long earlier = LittleEndian.getLong(source, at - DISTANCE);
+            int same = Long.numberOfLeadingZeros(number ^ earlier) >> 3;
+            if (same < MIN_MATCH) {
+                continue;
             }
+            int low = Long.BYTES - same;
+            if (literals == at) {
+                // The lengths and the low bytes fit into one store.
+                LittleEndian.setLong(
+                        target, out, (number << Byte.SIZE) | (low << 4) | (same - MIN_MATCH));
+                out += 1 + low;
+            } else {
+                int lengths = out;
+                out = store(source, literals, at + low, target, out);
+                target[lengths] |= (byte) (same - MIN_MATCH);
+            }
+            LittleEndian.setInt(target, out, DISTANCE);
+            out += Short.BYTES;
+            literals = at + Long.BYTES;
         }
         return store(source, literals, to, target, out);
     }
@@ -57,30 +67,6 @@ final class Lz4Encoder {
         int out = restOfLength(to - from, target, start + 1);
         System.arraycopy(source, from, target, out, to - from);
         return out + to - from;
-    }
-
-    /** Writes literals, and a copy from eight bytes earlier. */
-    private static int sequence(
-            byte[] source, int from, int literals, int match, byte[] target, int start) {
-        int out;
-        if (literals < LONG_LENGTH) {
-            LittleEndian.setLong(target, start + 1, LittleEndian.getLong(source, from));
-            if (literals > Long.BYTES) {
-                LittleEndian.setLong(
-                        target,
-                        start + 1 + Long.BYTES,
-                        LittleEndian.getLong(source, from + Long.BYTES));
-            }
-            out = start + 1 + literals;
-        } else {
-            out = store(source, from, from + literals, target, start);
-        }
-        target[start] =
-                (byte)
-                        ((Math.min(literals, LONG_LENGTH) << 4)
-                                | Math.min(match - MIN_MATCH, LONG_LENGTH));
-        LittleEndian.setInt(target, out, Long.BYTES);
-        return restOfLength(match - MIN_MATCH, target, out + Short.BYTES);
     }
 
     private static int restOfLength(int length, byte[] target, int start) {
