@@ -45,6 +45,12 @@ public final class ServerFacts {
                 new DateRanges(row.get(3).startsWith("9999"), row.get(4).startsWith("9999")));
     }
 
+    /** Asks for {@link #zone} alone, which takes the server a fraction of the time. */
+    public static ZoneId zoneOf(Hosts hosts) throws IOException {
+        return ZoneId.of(
+                hosts.queryText("SELECT toString(timezone())").get(0).get(0), ZoneId.SHORT_IDS);
+    }
+
     /** Returns the zone of time columns that declare none. */
     public ZoneId zone() {
         return ZoneId.of(zone, ZoneId.SHORT_IDS);

@@ -107,18 +107,23 @@ public final class Aggregate implements Serializable {
         } else if (!integer) {
             return Optional.empty();
         }
-        // Flink's sum wraps around in its type. A value that the type cannot hold stands in for
-        // the sum, so that the read fails as it does without push-down.
+        // Flink's sum wraps around in its type.
         int bits = bitsOf(type);
+        String wrapped = "toInt" + bits + "(sum(" + column + "))";
+        if (stored.width() * Byte.SIZE + (stored.kind().isSignedInteger() ? 0 : 1) <= bits) {
+            return Optional.of(wrapped);
+        }
+        // A value that the type cannot hold stands in for the sum, so that the read fails as it
+        // does without push-down.
         long max = Long.MAX_VALUE >> (Long.SIZE - bits);
         return Optional.of(
                 String.format(
                         Locale.ROOT,
-                        "multiIf(max(%1$s) > %2$d, toInt128(max(%1$s)), min(%1$s) < %3$d, toInt128(min(%1$s)), toInt128(toInt%4$d(sum(%1$s))))",
+                        "multiIf(max(%1$s) > %2$d, toInt128(max(%1$s)), min(%1$s) < %3$d, toInt128(min(%1$s)), toInt128(%4$s))",
                         column,
                         max,
                         ~max,
-                        bits));
+                        wrapped));
     }
 
     private static int bitsOf(LogicalType integer) {

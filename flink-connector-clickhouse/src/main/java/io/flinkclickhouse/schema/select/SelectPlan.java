@@ -77,13 +77,23 @@ public final class SelectPlan {
             Selection selection,
             BiFunction<ClickHouseType, LogicalType, Optional<String>> typeMismatch)
             throws IOException {
-        if (selection.aggregation().isPresent()) {
-            Aggregation aggregation = selection.aggregation().get();
-            SelectPlan input = resolve(hosts, selection.inputOf(aggregation), typeMismatch);
-            Selection groups = new Selection(selection.table(), selection.columns(), List.of());
-            return resolve(
-                    hosts, groups.from(new Subquery(aggregation.query(input))), typeMismatch);
+        ZoneId zone = ServerFacts.zoneOf(hosts);
+        if (selection.aggregation().isEmpty()) {
+            return resolveRows(hosts, selection, zone, typeMismatch);
         }
+        Aggregation aggregation = selection.aggregation().get();
+        SelectPlan input = resolveRows(hosts, selection.inputOf(aggregation), zone, typeMismatch);
+        Selection groups = new Selection(selection.table(), selection.columns(), List.of());
+        return resolveRows(
+                hosts, groups.from(new Subquery(aggregation.query(input))), zone, typeMismatch);
+    }
+
+    private static SelectPlan resolveRows(
+            Hosts hosts,
+            Selection selection,
+            ZoneId zone,
+            BiFunction<ClickHouseType, LogicalType, Optional<String>> typeMismatch)
+            throws IOException {
         TableDefinition table =
                 selection.query().isPresent()
                         ? selection
@@ -96,7 +106,7 @@ public final class SelectPlan {
                 SystemTables.findStorage(hosts, table)
                         .orElseThrow(
                                 () -> missing(table.distribution().orElseThrow().localTable()));
-        SelectPlan plan = new SelectPlan(selection, table, storage, ServerFacts.load(hosts).zone());
+        SelectPlan plan = new SelectPlan(selection, table, storage, zone);
         plan.check(typeMismatch);
         return plan;
     }

@@ -72,7 +72,7 @@ public final class Selection implements Serializable {
         return Optional.ofNullable(query);
     }
 
-    Optional<Aggregation> aggregation() {
+    public Optional<Aggregation> aggregation() {
         return Optional.ofNullable(aggregation);
     }
 

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
@@ -91,6 +92,17 @@ public final class ScanPlan {
 
     public SelectPlan select() {
         return select;
+    }
+
+    /**
+     * Returns the max_block_size to ask for. An aggregate scans far more rows than it returns, and
+     * faster in the server's larger blocks, so it keeps those unless the user chose a size.
+     */
+    public OptionalInt blockRows() {
+        return scan.selection().aggregation().isPresent()
+                        && settings.fetchSize() == ScanSettings.DEFAULT_FETCH_SIZE
+                ? OptionalInt.empty()
+                : OptionalInt.of(settings.fetchSize());
     }
 
     public RowOrder order() {

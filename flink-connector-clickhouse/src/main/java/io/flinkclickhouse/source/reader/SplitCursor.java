@@ -18,6 +18,7 @@ import io.flinkclickhouse.transport.protocol.Statement;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -39,14 +40,15 @@ final class SplitCursor implements AutoCloseable {
     private @Nullable ResultSlices result;
     private @Nullable TransportException lastFailure;
 
-    /** False once the server has refused max_block_size, as it does for a read-only user. */
-    private boolean setsBlockSize = true;
+    /** Empty once the server has refused max_block_size, as it does for a read-only user. */
+    private OptionalInt blockRows;
 
     SplitCursor(ScanPlan current, ScanSplit split) throws IOException {
         this.plan = current.inOrderOf(split);
         this.split = split;
         this.decoder = plan.newDecoder();
         this.position = split.position();
+        this.blockRows = plan.blockRows();
         if (!split.signature().equals(plan.signature())) {
             throw cannotResume(
                     String.format(
@@ -84,9 +86,9 @@ final class SplitCursor implements AutoCloseable {
      * the sort. Returns false if nothing is left to remove.
      */
     private boolean relaxQuery(TransportException failure) {
-        if (failure.isSettingRefused() && setsBlockSize) {
+        if (failure.isSettingRefused() && blockRows.isPresent()) {
             LOG.info("The server refused a setting. Retrying without 'scan.fetch-size'.", failure);
-            setsBlockSize = false;
+            blockRows = OptionalInt.empty();
             return true;
         } else if (ROW_OR_BYTE_LIMIT.contains(failure.code())
                 && position.isStart()
@@ -115,9 +117,11 @@ final class SplitCursor implements AutoCloseable {
         }
         tiesToSkip = position.ties();
         Statement statement = plan.select().statement(plan.query(split, position));
-        String blockSize = Integer.toString(plan.settings().fetchSize());
         return transport.query(
-                setsBlockSize ? statement.withSetting("max_block_size", blockSize) : statement);
+                blockRows.isPresent()
+                        ? statement.withSetting(
+                                "max_block_size", Integer.toString(blockRows.getAsInt()))
+                        : statement);
     }
 
     /** Makes sure that the rows emitted so far are still the first rows of the result. */
