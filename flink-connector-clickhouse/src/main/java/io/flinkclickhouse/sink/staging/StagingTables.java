@@ -14,6 +14,7 @@ import io.flinkclickhouse.transport.error.TransportException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -132,11 +133,16 @@ public final class StagingTables implements Serializable {
 
     /**
      * Shows other runs that this one is alive. The server notes when a table's definition last
-     * changed.
+     * changed. CREATE OR REPLACE would need grants on a table of the server's own naming.
      */
     void renewLease(Hosts host) throws IOException {
-        new DdlRunner(host, "")
-                .run("CREATE OR REPLACE TABLE " + lease() + " (unused UInt8) ENGINE = Null");
+        DdlRunner ddl = new DdlRunner(host, "");
+        ddl.run("CREATE TABLE IF NOT EXISTS " + lease() + " (unused UInt8) ENGINE = Null");
+        ddl.run(
+                "ALTER TABLE "
+                        + lease()
+                        + " MODIFY COMMENT "
+                        + Sql.literal("renewed " + Instant.now()));
     }
 
     /** Drops the tables of runs whose lease has run out, by the server's clock. */
