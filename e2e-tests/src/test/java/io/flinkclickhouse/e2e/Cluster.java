@@ -113,8 +113,13 @@ final class Cluster implements AutoCloseable {
         return Path.of("target", logName + "-" + process + ".log").toAbsolutePath();
     }
 
+    /** Kills every process as {@code kill -9} does, the JobManager first. */
+    void kill() {
+        processes.forEach(process -> process.destroyForcibly().onExit().join());
+    }
+
     @Override
     public void close() {
-        processes.forEach(process -> process.destroyForcibly().onExit().join());
+        kill();
     }
 }

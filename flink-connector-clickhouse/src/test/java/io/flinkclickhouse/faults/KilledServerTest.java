@@ -9,6 +9,7 @@ import io.flinkclickhouse.sink.config.InitMode;
 import io.flinkclickhouse.sink.config.SinkDefaults;
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.support.Database;
+import io.flinkclickhouse.support.Flink;
 import io.flinkclickhouse.testkit.ClickHouseServer;
 import io.flinkclickhouse.testkit.Fault;
 import java.io.File;
@@ -132,6 +133,11 @@ class KilledServerTest {
             assertThat(rig.audit(lane).lost()).as("lost in %s", lane).isEmpty();
             assertThat(rig.audit(lane).doubled()).as("doubled in %s", lane).hasSize(8);
         }
+        assertThat(Flink.log().lines().filter(line -> line.contains(rig.db.name())))
+                .anyMatch(
+                        line ->
+                                line.contains("under a new token")
+                                        && line.contains("may be stored twice"));
     }
 
     @ParameterizedTest
