@@ -95,6 +95,7 @@ final class Comparison {
         while (!turns.isEmpty()) {
             for (Contender contender : turns) {
                 // One contender's garbage must not be collected on the next one's clock.
+                Handle.releaseAll();
                 System.gc();
                 Measurement run = contender.trial.run(feed);
                 contender.series.add(run);

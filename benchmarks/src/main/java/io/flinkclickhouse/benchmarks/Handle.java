@@ -23,6 +23,13 @@ final class Handle<T> implements Serializable {
         return handle;
     }
 
+    /**
+     * Lets go of all objects, once their jobs have ended. They would fill the heap over many runs.
+     */
+    static void releaseAll() {
+        OBJECTS.clear();
+    }
+
     @SuppressWarnings("unchecked")
     T get() {
         return (T) Objects.requireNonNull(OBJECTS.get(id));
