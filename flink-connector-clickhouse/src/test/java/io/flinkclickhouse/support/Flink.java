@@ -169,7 +169,18 @@ public final class Flink {
         for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
             messages.append(cause).append('\n');
         }
+        // If a task fails while its source's coordinator sends it an event, Flink may report only
+        // the lost event.
+        if (messages.indexOf("Task is not running, but in state FAILED") >= 0) {
+            messages.append(lastTaskFailure());
+        }
         return Assertions.assertThat(messages.toString());
+    }
+
+    private static String lastTaskFailure() {
+        String start = "to FAILED with failure cause:";
+        String log = eventually().until(Flink::log, text -> text.contains(start));
+        return log.substring(log.lastIndexOf(start));
     }
 
     /**
