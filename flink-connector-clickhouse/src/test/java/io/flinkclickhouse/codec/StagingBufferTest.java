@@ -77,10 +77,6 @@ class StagingBufferTest {
         RowEncoder encoder = Encoders.of(BINDINGS);
         GenericRowData row = row(new Random(7));
         row.setField(10, (byte) 0);
-        // The first rows find no room in the columns, and go field by field.
-        encoder.append(form.of(row, TYPES));
-        encoder.append(form.of(row, TYPES));
-        encoder.clear();
         encoder.append(form.of(row, TYPES));
 
         // Only staged bytes are overestimated.
@@ -159,7 +155,6 @@ class StagingBufferTest {
             json.add("\"c" + i + "\":" + (i % 2 == 0 ? i : "\"s" + i + "\""));
         }
 
-        // The first row finds no room in the columns, and goes field by field.
         encoder.append(form.of(row, types));
         encoder.append(form.of(row, types));
         row.setField(width - 1, -1);

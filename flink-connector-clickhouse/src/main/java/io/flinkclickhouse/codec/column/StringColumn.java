@@ -1,5 +1,6 @@
 package io.flinkclickhouse.codec.column;
 
+import io.flinkclickhouse.transport.format.LittleEndian;
 import io.flinkclickhouse.transport.format.WireColumn;
 import io.flinkclickhouse.type.ClickHouseType;
 import io.flinkclickhouse.type.TypeKind;
@@ -40,20 +41,21 @@ public final class StringColumn extends ScalarColumn {
         data.extendNotingEnd(length + 1, (bytes << Byte.SIZE) | length, ends);
     }
 
-    /** Where the next string will start in {@link #array()}. */
-    public int size() {
-        return data.size();
-    }
-
     /**
-     * Appends the strings that the caller has put into {@link #array()} from {@link #size()} on,
-     * each after its length.
+     * Appends {@code count} strings, which lie at the start of {@code strings}, each after its
+     * length.
      *
-     * @param newEnds says in its low halves where each ends, from {@code from} on
+     * @param stringEnds says in its low halves where each ends, from {@code from} on
      */
-    public void appendInPlace(long[] newEnds, int from, int count) {
-        data.extend((long) (int) newEnds[from + count - 1] - size());
-        ends.appendAll(newEnds, from, count, Integer.BYTES);
+    public void appendAll(byte[] strings, long[] stringEnds, int from, int count) {
+        int shift = data.size();
+        data.append(strings, 0, (int) stringEnds[from + count - 1]);
+        int start = ends.extend((long) count * Integer.BYTES);
+        byte[] target = ends.array();
+        for (int i = 0; i < count; i++) {
+            LittleEndian.setInt(
+                    target, start + i * Integer.BYTES, shift + (int) stringEnds[from + i]);
+        }
     }
 
     public void append(byte[] value) {

@@ -8,12 +8,14 @@ import io.flinkclickhouse.codec.write.scalar.StringConverter;
 import io.flinkclickhouse.codec.write.value.FieldCursor;
 import io.flinkclickhouse.codec.write.value.Utf8Text;
 import io.flinkclickhouse.transport.format.LittleEndian;
+import java.util.Arrays;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 
 /**
- * A staged String column. Strings go straight into the free part of the column's array, each after
- * its length, and the staged number of a row is the offset at which its string ends.
+ * A staged String column. The strings are collected in a small array, each after its length, and
+ * the staged number of a row is the offset at which its string ends. Writing them straight into the
+ * column would spare a copy, but miss the cache for each string once rows go to many tables.
  */
 final class StagedStringColumn extends StagedColumn {
 
@@ -39,7 +41,7 @@ final class StagedStringColumn extends StagedColumn {
     private final StringColumn column;
     private final boolean text;
 
-    private byte[] unencoded = {};
+    private byte[] strings = NO_BYTES;
 
     StagedStringColumn(ColumnWriter writer, StringConverter converter, int position, int start) {
         super(writer, position, Integer.BYTES, start);
@@ -48,9 +50,9 @@ final class StagedStringColumn extends StagedColumn {
         this.text = converter.takesText();
     }
 
-    /** Notes where the column ends, before the first row is staged. */
-    void open(long[] staged) {
-        staged[valuesAt - 1] = column.size();
+    /** Returns the memory that the array of strings takes. */
+    int capacity() {
+        return strings.length;
     }
 
     /**
@@ -67,10 +69,7 @@ final class StagedStringColumn extends StagedColumn {
         }
         int length = FieldCursor.shortLength(slot);
         int start = (int) staged[valuesAt + row - 1];
-        if (!fits(length, start)) {
-            return DECLINED;
-        }
-        LittleEndian.setLong(column.array(), start, (slot << Byte.SIZE) | length);
+        LittleEndian.setLong(withRoom(start, length), start, (slot << Byte.SIZE) | length);
         staged[valuesAt + row] = start + 1L + length;
         return 1L + length;
     }
@@ -93,11 +92,11 @@ final class StagedStringColumn extends StagedColumn {
     }
 
     private long put(byte[] source, int offset, int length, long mark, long[] staged, int row) {
-        int start = (int) staged[valuesAt + row - 1];
-        if (!fits(length, start)) {
+        if (length > MAX_STRING_BYTES) {
             return DECLINED;
         }
-        byte[] target = column.array();
+        int start = (int) staged[valuesAt + row - 1];
+        byte[] target = withRoom(start, length);
         int at = NativeOutput.putVarInt(target, start, length);
         staged[valuesAt + row] = mark | (at + length);
         System.arraycopy(source, offset, target, at, length);
@@ -106,36 +105,39 @@ final class StagedStringColumn extends StagedColumn {
 
     private long putEncoded(StringData value, long[] staged, int row) {
         int length = Utf8Text.length(value);
-        int start = (int) staged[valuesAt + row - 1];
-        if (length < 0 || !fits(length, start)) {
+        if (length < 0 || length > MAX_STRING_BYTES) {
             return DECLINED;
         }
-        int at = NativeOutput.putVarInt(column.array(), start, length);
-        Utf8Text.copy(value, column.array(), at, length);
+        int start = (int) staged[valuesAt + row - 1];
+        byte[] target = withRoom(start, length);
+        int at = NativeOutput.putVarInt(target, start, length);
+        Utf8Text.copy(value, target, at, length);
         staged[valuesAt + row] = (long) at + length;
         return (long) at + length - start;
     }
 
-    /** If the column's array is full the row is declined, and the column writer grows the array. */
-    private boolean fits(int length, int start) {
-        return length <= MAX_STRING_BYTES && length <= column.array().length - start - MARGIN;
+    /** Returns the array, with room for one more string from {@code start} on. */
+    private byte[] withRoom(int start, int length) {
+        int needed = start + length + MARGIN;
+        if (needed > strings.length) {
+            strings = Arrays.copyOf(strings, needed + needed / 2);
+        }
+        return strings;
     }
 
     /** Appends the staged rows. One ASCII test for all of them costs far less than one for each. */
     void flush(long[] staged, int rows) {
         flushFlags(staged, rows);
         int end = (int) staged[valuesAt + rows - 1];
-        if (!LittleEndian.isAscii(column.array(), column.size(), end)
-                && needsEncoding(staged, rows)) {
-            encode(staged, rows, end);
+        if (!LittleEndian.isAscii(strings, 0, end) && needsEncoding(staged, rows)) {
+            encode(staged, rows);
         } else {
-            column.appendInPlace(staged, valuesAt, rows);
+            column.appendAll(strings, staged, valuesAt, rows);
         }
     }
 
     /** Whether any Latin-1 string is not ASCII. Other high bytes are UTF-8, or long lengths. */
     private boolean needsEncoding(long[] staged, int rows) {
-        byte[] strings = column.array();
         for (int at = valuesAt; at < valuesAt + rows; at++) {
             if (staged[at] >= LATIN1
                     && !LittleEndian.isAscii(
@@ -148,20 +150,14 @@ final class StagedStringColumn extends StagedColumn {
         return false;
     }
 
-    /** Appends the strings one by one from a copy, since Latin-1 text grows as UTF-8. */
-    private void encode(long[] staged, int rows, int end) {
-        int start = column.size();
-        if (unencoded.length < end - start) {
-            unencoded = new byte[2 * (end - start)];
-        }
-        System.arraycopy(column.array(), start, unencoded, 0, end - start);
+    /** Appends the strings one by one, since Latin-1 text grows as UTF-8. */
+    private void encode(long[] staged, int rows) {
         for (int at = valuesAt; at < valuesAt + rows; at++) {
-            int from = StringColumn.afterLength(unencoded, (int) staged[at - 1] - start);
-            int to = (int) staged[at] - start;
+            int from = StringColumn.afterLength(strings, (int) staged[at - 1]);
             if (staged[at] >= LATIN1) {
-                Latin1.append(unencoded, from, to, column);
+                Latin1.append(strings, from, (int) staged[at], column);
             } else {
-                column.append(unencoded, from, to);
+                column.append(strings, from, (int) staged[at]);
             }
         }
     }

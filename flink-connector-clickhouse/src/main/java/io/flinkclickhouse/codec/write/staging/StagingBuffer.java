@@ -29,7 +29,7 @@ public final class StagingBuffer {
     /** Few enough rows to stay in the processor's nearest caches. */
     private static final int ROWS = 120;
 
-    /** The distance between two runs of values in the array. A spare element precedes each run. */
+    /** The distance between two runs of values in the array. A zero precedes each run. */
     static final int STRIDE = ROWS + 1;
 
     private static final int MAX_BYTES = 128 << 10;
@@ -80,7 +80,8 @@ public final class StagingBuffer {
 
     /** Returns the memory that the buffer itself takes. */
     public long capacity() {
-        return (long) Long.BYTES * staged.length;
+        return (long) Long.BYTES * staged.length
+                + Arrays.stream(stringColumns).mapToLong(StagedStringColumn::capacity).sum();
     }
 
     /** The indexes of the columns that the caller must write itself. */
@@ -99,11 +100,6 @@ public final class StagingBuffer {
      * flushed.
      */
     public long read(RowData row) {
-        if (rows == 0) {
-            for (StagedStringColumn column : stringColumns) {
-                column.open(staged);
-            }
-        }
         if (row.getArity() <= lastPosition) {
             return StagedStringColumn.DECLINED;
         }
