@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,9 @@ public final class TableNameRouter<T> implements ChangeRouter<T> {
 
     /** The names that were accepted. The writer's limit on tables bounds them. */
     private final HashMap<String, TableSpec> accepted = new HashMap<>();
+
+    @SuppressWarnings("UnusedVariable") // The JIT compiler would drop loads that have no effect.
+    private transient int prefetchedChars;
 
     /**
      * Takes the router for the table that the options name, which gets the elements without a name.
@@ -47,12 +52,32 @@ public final class TableNameRouter<T> implements ChangeRouter<T> {
 
     @Override
     public TableSpec tableOf(T element) {
+        if (element instanceof GenericRowData) {
+            prefetch((GenericRowData) element);
+        }
         String name = nameOf.apply(element);
         if (name == null) {
             return named.tableOf(element);
         }
         TableSpec spec = accepted.get(name);
         return spec != null ? spec : firstSeen(name);
+    }
+
+    /**
+     * Loads the row's values into the processor's cache. Encoding cannot start before the table is
+     * known, so the cache misses of the values would else follow those of the name, and not overlap
+     * with them.
+     */
+    private void prefetch(GenericRowData row) {
+        int chars = 0;
+        for (int i = 0; i < row.getArity(); i++) {
+            Object value = row.getField(i);
+            if (value instanceof BinaryStringData) {
+                String text = ((BinaryStringData) value).getJavaObject();
+                chars += text == null ? 0 : text.length();
+            }
+        }
+        prefetchedChars = chars;
     }
 
     private TableSpec firstSeen(String name) {
