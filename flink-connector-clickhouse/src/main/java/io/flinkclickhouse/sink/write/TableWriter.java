@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes the elements of one open table into its batches, and sets its bad rows aside. */
 final class TableWriter<T> {
     private final WriterSettings settings;
-    private TableSpec spec;
+    private final TableSpec spec;
     private final ChangeReader<T> reader;
     private final BadRowLog badRows;
     private final BatchPool pool;
@@ -33,6 +33,9 @@ final class TableWriter<T> {
     private final Map<RowKind, String> refusals = new EnumMap<>(RowKind.class);
 
     private final @Nullable UnmatchedRetractions retractions;
+
+    /** Spares inserts the checks of {@link #takes}, whose objects are seldom in the cache. */
+    private final boolean takesEveryInsert;
 
     TableWriter(
             WriterSettings settings,
@@ -59,36 +62,27 @@ final class TableWriter<T> {
                                 && table.spec().mode().keepsCurrentState()
                         ? new UnmatchedRetractions(spec.input())
                         : null;
+        this.takesEveryInsert =
+                retractions == null
+                        && !ignored.contains(RowKind.INSERT)
+                        && !refusals.containsKey(RowKind.INSERT);
     }
 
-    /**
-     * Returns whether this writer was opened for an equal spec, which it then knows by its
-     * identity.
-     */
-    @SuppressWarnings("ReferenceEquality") // It spares comparing all columns for each element.
-    boolean isFor(TableSpec other) {
-        if (other != spec && other.equals(spec)) {
-            spec = other;
-        }
-        return other == spec;
+    /** Returns the spec that this writer was opened for. */
+    TableSpec spec() {
+        return spec;
     }
 
     void write(T element) throws IOException, InterruptedException {
         RowData row = reader.rowOf(element);
         RowKind kind = reader.kindOf(element, row);
-        if (ignored.contains(kind)) {
-            return;
+        if ((kind == RowKind.INSERT && takesEveryInsert) || takes(row, kind)) {
+            add(element, row, kind);
         }
-        if (retractions != null && kind == RowKind.UPDATE_BEFORE) {
-            requireMatched(retractions.retract(row));
-            return;
-        }
-        if (kind != null && refusals.containsKey(kind)) {
-            throw refusal(kind, "");
-        }
-        if (retractions != null) {
-            retractions.insert(row);
-        }
+    }
+
+    private void add(T element, RowData row, @Nullable RowKind kind)
+            throws IOException, InterruptedException {
         try {
             batcher.add(row, reader.check(row, kind));
         } catch (BadValueException e) {
@@ -104,6 +98,24 @@ final class TableWriter<T> {
                                                 reader.toJson(element, row)));
             }
         }
+    }
+
+    /** Returns whether the change is to be written. It throws if the table refuses the change. */
+    private boolean takes(RowData row, @Nullable RowKind kind) throws IOException {
+        if (ignored.contains(kind)) {
+            return false;
+        }
+        if (retractions != null && kind == RowKind.UPDATE_BEFORE) {
+            requireMatched(retractions.retract(row));
+            return false;
+        }
+        if (kind != null && refusals.containsKey(kind)) {
+            throw refusal(kind, "");
+        }
+        if (retractions != null) {
+            retractions.insert(row);
+        }
+        return true;
     }
 
     private void requireMatched(boolean matched) throws IOException {

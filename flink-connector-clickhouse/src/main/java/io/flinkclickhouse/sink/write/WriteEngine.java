@@ -41,6 +41,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +84,12 @@ public final class WriteEngine<T> implements AutoCloseable {
     private final UnroutedLetters unrouted;
 
     private final Map<TableName, TableWriter<T>> tables = new LinkedHashMap<>();
+
+    /**
+     * The same writers, by the spec object that the router last gave for each. That spares hashing
+     * a name and comparing all columns for each element.
+     */
+    private final IdentityHashMap<TableSpec, TableWriter<T>> bySpec = new IdentityHashMap<>();
 
     /** Starts an engine, and prepares the tables that the router knows of already. */
     public static <T> WriteEngine<T> open(
@@ -193,8 +200,20 @@ public final class WriteEngine<T> implements AutoCloseable {
 
     void write(T element) throws IOException, InterruptedException {
         TableSpec spec = router.tableOf(element);
+        TableWriter<T> writer = bySpec.get(spec);
+        if (writer != null) {
+            writer.write(element);
+        } else {
+            writeUnderNewSpec(element, spec);
+        }
+    }
+
+    private void writeUnderNewSpec(T element, TableSpec spec)
+            throws IOException, InterruptedException {
         TableWriter<T> writer = tables.get(spec.name());
-        if (writer != null && writer.isFor(spec)) {
+        if (writer != null && writer.spec().equals(spec)) {
+            bySpec.values().remove(writer);
+            bySpec.put(spec, writer);
             writer.write(element);
             return;
         }
@@ -253,6 +272,7 @@ public final class WriteEngine<T> implements AutoCloseable {
             pipeline.awaitAll();
             writer.discard();
             tables.remove(name);
+            bySpec.values().remove(writer);
         }
     }
 
@@ -294,6 +314,7 @@ public final class WriteEngine<T> implements AutoCloseable {
                         pool,
                         batcher);
         tables.put(spec.name(), writer);
+        bySpec.put(spec, writer);
         if (report) {
             registry.registerLater(table);
             LOG.info(
