@@ -9,9 +9,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -162,6 +164,58 @@ class StagingBufferTest {
         assertThat(Encoders.refusal(encoder, form.of(row, types)).column()).isEqualTo("c1000");
         assertThat(Encoders.json(encoder.block()))
                 .containsExactly(json.toString(), json.toString());
+    }
+
+    @Test
+    void encodersWithTheSameColumnsKeepTheirOwnRows() {
+        List<RowEncoder> tables = List.of(Encoders.of(BINDINGS), Encoders.of(BINDINGS));
+        List<List<RowData>> rows = List.of(new ArrayList<>(), new ArrayList<>());
+        Random random = new Random(8);
+        for (int i = 0; i < 1_000; i++) {
+            int table = random.nextInt(2);
+            GenericRowData row = row(random);
+            row.setField(10, (byte) 0);
+            if (append(tables.get(table), RowForm.GENERIC, row, false).isEmpty()) {
+                rows.get(table).add(row);
+            }
+        }
+
+        for (int table = 0; table < 2; table++) {
+            RowEncoder alone = Encoders.of(BINDINGS);
+            rows.get(table).forEach(alone::append);
+            assertThat(Encoders.json(tables.get(table).block()))
+                    .hasSizeGreaterThan(400)
+                    .isEqualTo(Encoders.json(alone.block()));
+        }
+    }
+
+    @Test
+    void anEncoderDoesNotTakeTheRulesOfOneWithSimilarColumns() {
+        RowEncoder signed = Encoders.of(Encoders.binding("BIGINT", "Int32"));
+        RowEncoder unsigned = Encoders.of(Encoders.binding("BIGINT", "UInt32"));
+        RowEncoder secondField = Encoders.of(column(1, "BIGINT", "Int32", NullHandling.REFUSE));
+        RowEncoder nullable = Encoders.of(Encoders.binding("BIGINT", "Nullable(Int32)"));
+        RowEncoder text = Encoders.of(Encoders.binding("STRING", "String"));
+        RowEncoder bytes = Encoders.of(Encoders.binding("BYTES", "String"));
+
+        GenericRowData numbers = GenericRowData.of(-1L, 2L);
+        List.of(signed, secondField, nullable).forEach(encoder -> encoder.append(numbers));
+        nullable.append(new GenericRowData(1));
+        text.append(GenericRowData.of(StringData.fromString("a")));
+        bytes.append(GenericRowData.of((Object) new byte[] {'b'}));
+
+        assertThat(Encoders.refusal(unsigned, numbers).column()).isEqualTo("c");
+        assertThat(Encoders.refusal(signed, new GenericRowData(1)).column()).isEqualTo("c");
+        assertThat(
+                        Stream.of(signed, secondField, nullable, text, bytes)
+                                .flatMap(encoder -> Encoders.json(encoder.block()).stream()))
+                .containsExactly(
+                        "{\"c\":-1}",
+                        "{\"c1\":2}",
+                        "{\"c\":-1}",
+                        "{\"c\":null}",
+                        "{\"c\":\"a\"}",
+                        "{\"c\":\"b\"}");
     }
 
     @Test

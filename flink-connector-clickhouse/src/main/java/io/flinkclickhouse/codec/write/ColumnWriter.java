@@ -22,6 +22,7 @@ public final class ColumnWriter {
     private final @Nullable NullableColumn nullable;
     private final ColumnConverter converter;
     private final @Nullable String nullRefusal;
+    private final @Nullable FixedColumn directCopyTarget;
 
     ColumnWriter(
             ColumnData column,
@@ -32,6 +33,10 @@ public final class ColumnWriter {
         this.nullable = nullable;
         this.converter = converter;
         this.nullRefusal = nullRefusal;
+        this.directCopyTarget =
+                converter.directCopyRange() == DirectCopyRange.NONE
+                        ? null
+                        : (FixedColumn) (nullable == null ? column : nullable.values());
     }
 
     /** Returns a writer of the same column for which NULL makes a bad row, with this reason. */
@@ -51,9 +56,7 @@ public final class ColumnWriter {
      * The column that takes the values of the {@link #directCopyRange()}; null if there are none.
      */
     public @Nullable FixedColumn directCopyTarget() {
-        return directCopyRange() == DirectCopyRange.NONE
-                ? null
-                : (FixedColumn) (nullable == null ? column : nullable.values());
+        return directCopyTarget;
     }
 
     public @Nullable StringConverter stringConverter() {

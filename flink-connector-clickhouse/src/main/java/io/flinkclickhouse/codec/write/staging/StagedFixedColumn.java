@@ -1,9 +1,12 @@
 package io.flinkclickhouse.codec.write.staging;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinkclickhouse.codec.column.FixedColumn;
 import io.flinkclickhouse.codec.write.ColumnWriter;
 import io.flinkclickhouse.codec.write.value.DirectCopyRange;
 import io.flinkclickhouse.type.FlinkTypes;
+import java.util.List;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
@@ -25,8 +28,6 @@ final class StagedFixedColumn extends StagedColumn {
     private static final int DECIMAL = 7;
     private static final int TIMESTAMP = 8;
 
-    private final FixedColumn column;
-
     /** Which of a row's getters has the value. A switch on an enum costs two more loads. */
     private final int getter;
 
@@ -37,15 +38,10 @@ final class StagedFixedColumn extends StagedColumn {
     private final long highest;
 
     StagedFixedColumn(
-            ColumnWriter writer,
-            FixedColumn column,
-            int position,
-            LogicalType declared,
-            int start) {
-        super(writer, position, column.type().width(), start);
+            int index, ColumnWriter writer, int position, LogicalType declared, int start) {
+        super(index, writer, position, columnOf(writer).type().width(), start);
         LogicalType type = FlinkTypes.resolve(declared);
         DirectCopyRange range = writer.directCopyRange();
-        this.column = column;
         this.getter = getterOf(type, range.width);
         this.precision = getter >= DECIMAL ? LogicalTypeChecks.getPrecision(type) : 0;
         this.scale = getter == DECIMAL ? LogicalTypeChecks.getScale(type) : 0;
@@ -53,6 +49,15 @@ final class StagedFixedColumn extends StagedColumn {
         this.lowest =
                 getter >= DECIMAL ? Math.max(range.lowest, NEEDS_CONVERSION + 1) : range.lowest;
         this.highest = range.highest;
+    }
+
+    private static FixedColumn columnOf(ColumnWriter writer) {
+        return requireNonNull(writer.directCopyTarget());
+    }
+
+    @Override
+    List<Object> valueTraits() {
+        return List.of(getter, precision, scale, spareBits, lowest, highest);
     }
 
     private static int getterOf(LogicalType type, int width) {
@@ -120,8 +125,8 @@ final class StagedFixedColumn extends StagedColumn {
         }
     }
 
-    void flush(long[] numbers, int rows) {
-        flushFlags(numbers, rows);
-        column.appendAll(numbers, valuesAt, rows);
+    void flush(long[] numbers, int rows, ColumnWriter writer) {
+        flushFlags(numbers, rows, writer);
+        columnOf(writer).appendAll(numbers, valuesAt, rows);
     }
 }

@@ -1,5 +1,7 @@
 package io.flinkclickhouse.codec.write.staging;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinkclickhouse.codec.column.Latin1;
 import io.flinkclickhouse.codec.column.NativeOutput;
 import io.flinkclickhouse.codec.column.StringColumn;
@@ -9,6 +11,7 @@ import io.flinkclickhouse.codec.write.value.FieldCursor;
 import io.flinkclickhouse.codec.write.value.Utf8Text;
 import io.flinkclickhouse.transport.format.LittleEndian;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 
@@ -36,80 +39,104 @@ final class StagedStringColumn extends StagedColumn {
     /** The empty string in a binary row. */
     private static final long EMPTY_SLOT = Long.MIN_VALUE;
 
-    private static final byte[] NO_BYTES = {};
+    static final byte[] NO_BYTES = {};
 
-    private final StringColumn column;
+    /** The place of the column's array among those of all string columns. */
+    private final int array;
+
     private final boolean text;
 
-    private byte[] strings = NO_BYTES;
-
-    StagedStringColumn(ColumnWriter writer, StringConverter converter, int position, int start) {
-        super(writer, position, Integer.BYTES, start);
-
-        this.column = converter.column();
-        this.text = converter.takesText();
+    StagedStringColumn(int index, ColumnWriter writer, int position, int start, int array) {
+        super(index, writer, position, Integer.BYTES, start);
+        this.array = array;
+        this.text = converterOf(writer).takesText();
     }
 
-    /** Returns the memory that the array of strings takes. */
-    int capacity() {
-        return strings.length;
+    private static StringConverter converterOf(ColumnWriter writer) {
+        return requireNonNull(writer.stringConverter());
+    }
+
+    @Override
+    List<Object> valueTraits() {
+        return List.of(array, text);
     }
 
     /**
      * Stages the string that a binary row's slot stands for, and returns its size. The row starts
      * at {@code base} in {@code memory}.
      */
-    long stage(boolean isNull, long slotOrNull, byte[] memory, int base, long[] staged, int row) {
+    long stage(
+            boolean isNull,
+            long slotOrNull,
+            byte[] memory,
+            int base,
+            long[] staged,
+            byte[][] strings,
+            int row) {
         if (!stageFlag(isNull, staged, row)) {
             return DECLINED;
         }
         long slot = isNull ? EMPTY_SLOT : slotOrNull;
         if (slot >= 0) {
-            return put(memory, base + (int) (slot >> Integer.SIZE), (int) slot, 0, staged, row);
+            return put(
+                    memory,
+                    base + (int) (slot >> Integer.SIZE),
+                    (int) slot,
+                    0,
+                    staged,
+                    strings,
+                    row);
         }
         int length = FieldCursor.shortLength(slot);
         int start = (int) staged[valuesAt + row - 1];
-        LittleEndian.setLong(withRoom(start, length), start, (slot << Byte.SIZE) | length);
+        LittleEndian.setLong(withRoom(strings, start, length), start, (slot << Byte.SIZE) | length);
         staged[valuesAt + row] = start + 1L + length;
         return 1L + length;
     }
 
     /** Stages the string through the row's getter, and returns its size. */
-    long stage(RowData in, long[] staged, int row) {
+    long stage(RowData in, long[] staged, byte[][] strings, int row) {
         boolean isNull = in.isNullAt(position);
         if (!stageFlag(isNull, staged, row)) {
             return DECLINED;
         }
         if (isNull || !text) {
             byte[] bytes = isNull ? NO_BYTES : in.getBinary(position);
-            return put(bytes, 0, bytes.length, 0, staged, row);
+            return put(bytes, 0, bytes.length, 0, staged, strings, row);
         }
         StringData value = in.getString(position);
         byte[] latin1 = Utf8Text.latin1(value);
         return latin1 != null
-                ? put(latin1, 0, latin1.length, LATIN1, staged, row)
-                : putEncoded(value, staged, row);
+                ? put(latin1, 0, latin1.length, LATIN1, staged, strings, row)
+                : putEncoded(value, staged, strings, row);
     }
 
-    private long put(byte[] source, int offset, int length, long mark, long[] staged, int row) {
+    private long put(
+            byte[] source,
+            int offset,
+            int length,
+            long mark,
+            long[] staged,
+            byte[][] strings,
+            int row) {
         if (length > MAX_STRING_BYTES) {
             return DECLINED;
         }
         int start = (int) staged[valuesAt + row - 1];
-        byte[] target = withRoom(start, length);
+        byte[] target = withRoom(strings, start, length);
         int at = NativeOutput.putVarInt(target, start, length);
         staged[valuesAt + row] = mark | (at + length);
         System.arraycopy(source, offset, target, at, length);
         return (long) at + length - start;
     }
 
-    private long putEncoded(StringData value, long[] staged, int row) {
+    private long putEncoded(StringData value, long[] staged, byte[][] strings, int row) {
         int length = Utf8Text.length(value);
         if (length < 0 || length > MAX_STRING_BYTES) {
             return DECLINED;
         }
         int start = (int) staged[valuesAt + row - 1];
-        byte[] target = withRoom(start, length);
+        byte[] target = withRoom(strings, start, length);
         int at = NativeOutput.putVarInt(target, start, length);
         Utf8Text.copy(value, target, at, length);
         staged[valuesAt + row] = (long) at + length;
@@ -117,27 +144,29 @@ final class StagedStringColumn extends StagedColumn {
     }
 
     /** Returns the array, with room for one more string from {@code start} on. */
-    private byte[] withRoom(int start, int length) {
+    private byte[] withRoom(byte[][] strings, int start, int length) {
         int needed = start + length + MARGIN;
-        if (needed > strings.length) {
-            strings = Arrays.copyOf(strings, needed + needed / 2);
+        if (needed > strings[array].length) {
+            strings[array] = Arrays.copyOf(strings[array], needed + needed / 2);
         }
-        return strings;
+        return strings[array];
     }
 
     /** Appends the staged rows. One ASCII test for all of them costs far less than one for each. */
-    void flush(long[] staged, int rows) {
-        flushFlags(staged, rows);
+    void flush(long[] staged, byte[][] arrays, int rows, ColumnWriter writer) {
+        flushFlags(staged, rows, writer);
+        StringColumn column = converterOf(writer).column();
+        byte[] strings = arrays[array];
         int end = (int) staged[valuesAt + rows - 1];
-        if (!LittleEndian.isAscii(strings, 0, end) && needsEncoding(staged, rows)) {
-            encode(staged, rows);
+        if (!LittleEndian.isAscii(strings, 0, end) && needsEncoding(staged, strings, rows)) {
+            encode(staged, strings, rows, column);
         } else {
             column.appendAll(strings, staged, valuesAt, rows);
         }
     }
 
     /** Whether any Latin-1 string is not ASCII. Other high bytes are UTF-8, or long lengths. */
-    private boolean needsEncoding(long[] staged, int rows) {
+    private boolean needsEncoding(long[] staged, byte[] strings, int rows) {
         for (int at = valuesAt; at < valuesAt + rows; at++) {
             if (staged[at] >= LATIN1
                     && !LittleEndian.isAscii(
@@ -151,7 +180,7 @@ final class StagedStringColumn extends StagedColumn {
     }
 
     /** Appends the strings one by one, since Latin-1 text grows as UTF-8. */
-    private void encode(long[] staged, int rows) {
+    private void encode(long[] staged, byte[] strings, int rows, StringColumn column) {
         for (int at = valuesAt; at < valuesAt + rows; at++) {
             int from = StringColumn.afterLength(strings, (int) staged[at - 1]);
             if (staged[at] >= LATIN1) {

@@ -1,16 +1,10 @@
 package io.flinkclickhouse.codec.write.staging;
 
-import io.flinkclickhouse.codec.column.FixedColumn;
 import io.flinkclickhouse.codec.write.ColumnWriter;
-import io.flinkclickhouse.codec.write.scalar.StringConverter;
 import io.flinkclickhouse.codec.write.value.DirectCopyRange;
 import io.flinkclickhouse.codec.write.value.FieldCursor;
 import io.flinkclickhouse.transport.format.LittleEndian;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -26,67 +20,37 @@ import org.apache.flink.table.types.logical.LogicalType;
 @Internal
 public final class StagingBuffer {
 
-    /** Few enough rows to stay in the processor's nearest caches. */
-    private static final int ROWS = 120;
-
-    /** The distance between two runs of values in the array. A zero precedes each run. */
-    static final int STRIDE = ROWS + 1;
-
     private static final int MAX_BYTES = 128 << 10;
 
-    private final StagedFixedColumn[] fixedColumns;
-    private final StagedStringColumn[] stringColumns;
-    private final int[] unstagedColumns;
+    private final StagingLayout layout;
+    private final ColumnWriter[] writers;
     private final long[] staged;
-    private final int bytesPerRow;
-    private final int lastPosition;
+
+    /** The staged bytes of each string column. */
+    private final byte[][] strings;
+
     private final FieldCursor copies = new FieldCursor();
     private int rows;
     private long bytes;
 
     /** Creates the buffer. The three arrays have one entry for each column. */
     public StagingBuffer(ColumnWriter[] writers, int[] positions, LogicalType[] types) {
-        List<StagedFixedColumn> fixed = new ArrayList<>();
-        List<StagedStringColumn> texts = new ArrayList<>();
-        IntStream.Builder others = IntStream.builder();
-        int next = 1;
-        for (int i = 0; i < writers.length; i++) {
-            FixedColumn values = writers[i].directCopyTarget();
-            StringConverter string = writers[i].stringConverter();
-            if (values != null) {
-                StagedFixedColumn column =
-                        new StagedFixedColumn(writers[i], values, positions[i], types[i], next);
-                fixed.add(column);
-                next = column.end();
-            } else if (string != null) {
-                StagedStringColumn text =
-                        new StagedStringColumn(writers[i], string, positions[i], next);
-                texts.add(text);
-                next = text.end();
-            } else {
-                others.add(i);
-            }
-        }
-        fixedColumns = fixed.toArray(new StagedFixedColumn[0]);
-        stringColumns = texts.toArray(new StagedStringColumn[0]);
-        unstagedColumns = others.build().toArray();
-        staged = new long[next - 1];
-        bytesPerRow =
-                Stream.concat(fixed.stream(), texts.stream())
-                        .mapToInt(StagedColumn::bytesPerRow)
-                        .sum();
-        lastPosition = Arrays.stream(positions).max().orElse(-1);
+        this.layout = StagingLayout.of(writers, positions, types);
+        this.writers = writers;
+        this.staged = new long[layout.numbers];
+        this.strings = new byte[layout.stringColumns.length][];
+        Arrays.fill(strings, StagedStringColumn.NO_BYTES);
     }
 
     /** Returns the memory that the buffer itself takes. */
     public long capacity() {
         return (long) Long.BYTES * staged.length
-                + Arrays.stream(stringColumns).mapToLong(StagedStringColumn::capacity).sum();
+                + Arrays.stream(strings).mapToLong(array -> array.length).sum();
     }
 
     /** The indexes of the columns that the caller must write itself. */
     public int[] unstagedColumns() {
-        return unstagedColumns;
+        return layout.unstagedColumns;
     }
 
     /** An upper bound of the staged rows' bytes in their columns, where Latin-1 text may double. */
@@ -100,24 +64,24 @@ public final class StagingBuffer {
      * flushed.
      */
     public long read(RowData row) {
-        if (row.getArity() <= lastPosition) {
+        if (row.getArity() <= layout.lastPosition) {
             return StagedStringColumn.DECLINED;
         }
-        return bytesPerRow + (FieldCursor.isBinary(row) ? readBytes(row) : readFields(row));
+        return layout.bytesPerRow + (FieldCursor.isBinary(row) ? readBytes(row) : readFields(row));
     }
 
     private long readBytes(RowData row) {
         byte[] memory = copies.bytes((BinarySection) row);
         int base = FieldCursor.offset((BinarySection) row);
         int slots = base + BinaryRowData.calculateBitSetWidthInBytes(row.getArity());
-        for (StagedFixedColumn column : fixedColumns) {
+        for (StagedFixedColumn column : layout.fixedColumns) {
             if (!column.stage(
                     isNull(memory, base, column), slot(memory, slots, column), staged, rows)) {
                 return StagedStringColumn.DECLINED;
             }
         }
         long size = 0;
-        for (StagedStringColumn column : stringColumns) {
+        for (StagedStringColumn column : layout.stringColumns) {
             size +=
                     column.stage(
                             isNull(memory, base, column),
@@ -125,6 +89,7 @@ public final class StagingBuffer {
                             memory,
                             base,
                             staged,
+                            strings,
                             rows);
         }
         return size;
@@ -140,14 +105,14 @@ public final class StagingBuffer {
     }
 
     private long readFields(RowData row) {
-        for (StagedFixedColumn column : fixedColumns) {
+        for (StagedFixedColumn column : layout.fixedColumns) {
             if (!column.stage(row, staged, rows)) {
                 return StagedStringColumn.DECLINED;
             }
         }
         long size = 0;
-        for (StagedStringColumn column : stringColumns) {
-            size += column.stage(row, staged, rows);
+        for (StagedStringColumn column : layout.stringColumns) {
+            size += column.stage(row, staged, strings, rows);
         }
         return size;
     }
@@ -155,17 +120,17 @@ public final class StagingBuffer {
     /** Keeps the row that was just read, and tells whether there is room for another. */
     public boolean keep(long rowBytes) {
         bytes += rowBytes;
-        return ++rows < ROWS && bytes < MAX_BYTES;
+        return ++rows < StagingLayout.ROWS && bytes < MAX_BYTES;
     }
 
     /** Moves the staged rows into their columns. */
     public void flush() {
         if (rows > 0) {
-            for (StagedFixedColumn column : fixedColumns) {
-                column.flush(staged, rows);
+            for (StagedFixedColumn column : layout.fixedColumns) {
+                column.flush(staged, rows, writers[column.index]);
             }
-            for (StagedStringColumn column : stringColumns) {
-                column.flush(staged, rows);
+            for (StagedStringColumn column : layout.stringColumns) {
+                column.flush(staged, strings, rows, writers[column.index]);
             }
         }
         clear();
