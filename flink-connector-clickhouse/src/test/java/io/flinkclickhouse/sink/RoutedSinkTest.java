@@ -14,7 +14,9 @@ import io.flinkclickhouse.support.Database;
 import io.flinkclickhouse.support.Feed;
 import io.flinkclickhouse.support.Flink;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -183,6 +185,50 @@ class RoutedSinkTest {
                 .containsExactly("1 changed null", "2 new null", "3 new w3");
         assertThat(db.rows("SELECT id, sum(diff) FROM $db.orders GROUP BY id ORDER BY id"))
                 .containsExactly("0 1", "1 1", "2 0", "3 1");
+    }
+
+    @Test
+    void aTableAmongOthersMovesItsOpenBatchIntoItsOneSetOfLargeBuffers() throws Exception {
+        int batch = 8_000;
+        String large = "x".repeat(1_000);
+        Feed<Row> feed = feed().add(Row.of("clicks", 0, "", null), Row.of("views", 0, "", null));
+        List<String> expected = new ArrayList<>();
+        for (int id = 0; id < 2 * batch - 2; id++) {
+            RowKind kind = id % 3 == 0 ? RowKind.DELETE : RowKind.INSERT;
+            feed.add(Row.ofKind(kind, "orders", id, id + large, null));
+            expected.add(id + (id % 3 == 0 ? " -1 " : " 1 ") + id);
+            if (id == batch + 10) {
+                feed.add(Row.of("orders", null, "no id", null));
+                // This fills a batch, which waits for the one slot until that of orders is back.
+                feed.addAll(Collections.nCopies(batch, Row.of("clicks", 1, "", null)));
+            }
+        }
+        JobClient job =
+                start(
+                        sink(DeliveryGuarantee.AT_LEAST_ONCE)
+                                .setMaxBatchRows(batch)
+                                .setMaxInFlight(1)
+                                .setFlushInterval(Duration.ZERO)
+                                .setOnBadRow(BadRowPolicy.DEAD_LETTER),
+                        feed,
+                        1,
+                        Map.of());
+
+        feed.awaitEmitted();
+        Flink.checkpoint(job);
+        long held = Long.getLong("flink-clickhouse.held-bytes");
+        feed.end();
+        Flink.finish(job);
+
+        assertThat(held).isLessThan(2L * batch * large.length());
+        assertThat(
+                        db.rows(
+                                "SELECT id, diff, replaceAll(v, '"
+                                        + large
+                                        + "', '') FROM $db.orders ORDER BY id"))
+                .isEqualTo(expected);
+        assertThat(db.rows("SELECT row FROM $db.flink_dead_letters"))
+                .containsExactly("{\"id\":null,\"v\":\"no id\"}");
     }
 
     @Test

@@ -92,6 +92,13 @@ public final class Batch implements OpenBatch<Batch> {
         changes.moveTail(count, empty.changes);
     }
 
+    /** Moves all changes and dead letters into {@code empty}. */
+    void moveAll(Batch empty) {
+        moveTail(changes(), empty);
+        empty.deadLetters = deadLetters;
+        clear();
+    }
+
     /** Returns the batch's blocks. They are views of the buffers, valid until {@link #clear}. */
     List<SealedBlock> seal(BatchStamp stamp) {
         List<SealedBlock> blocks = new ArrayList<>();

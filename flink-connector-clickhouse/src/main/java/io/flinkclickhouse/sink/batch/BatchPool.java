@@ -1,11 +1,13 @@
 package io.flinkclickhouse.sink.batch;
 
+import static java.util.Comparator.comparingLong;
+
 import io.flinkclickhouse.sink.config.WriterSettings;
 import io.flinkclickhouse.sink.prepare.check.VerifiedTable;
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.function.LongConsumer;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +25,19 @@ public final class BatchPool implements BatchQueue<Batch> {
     private final VerifiedTable table;
     private final BatchPipeline pipeline;
     private final HeapShare share;
+    private final OpenBatchBudget budget;
     private final LongConsumer clampedDates;
-    private final Deque<Batch> spare = new ArrayDeque<>();
+    private final List<Batch> spare = new ArrayList<>();
 
     /** Each batch with its capacity, which cannot be asked for while a sender has it. */
     private final IdentityHashMap<Batch, Long> inFlight = new IdentityHashMap<>();
 
     private @Nullable Batch filling;
     private @Nullable Batch newest;
+
+    /** Whether a batch of twice the capacity has come back since {@link #filling} began. */
+    private boolean roomierIsSpare;
+
     private long peakBytes;
     private long previousPeakBytes;
     private long reportedBytes;
@@ -40,27 +47,52 @@ public final class BatchPool implements BatchQueue<Batch> {
             VerifiedTable table,
             BatchPipeline pipeline,
             HeapShare share,
+            OpenBatchBudget budget,
             LongConsumer clampedDates) {
         this.settings = settings;
         this.table = table;
         this.pipeline = pipeline;
         this.share = share;
+        this.budget = budget;
         this.clampedDates = clampedDates;
     }
 
     @Override
     public Batch emptyBatch() {
         spare.removeIf(this::isOversized);
-        Batch batch = spare.isEmpty() ? grownBatch() : spare.pop();
+        Batch batch =
+                spare.stream().max(comparingLong(Batch::capacity)).orElseGet(this::grownBatch);
+        spare.remove(batch);
         filling = batch;
+        roomierIsSpare = false;
         reportHeld();
         return batch;
     }
 
+    /**
+     * Each of many tables fills a batch far more slowly than it sends one. It starts the next in
+     * small buffers, and here returns to its large ones, so that it needs only one set of those.
+     */
+    @Override
+    public Batch roomiestFor(Batch open) {
+        if (!roomierIsSpare) {
+            return open;
+        }
+        Batch roomier = emptyBatch();
+        open.moveAll(roomier);
+        spare.add(open);
+        reportHeld();
+        return roomier;
+    }
+
     private Batch grownBatch() {
         Batch batch = new Batch(settings, table, clampedDates);
-        // Growing step by step would copy every byte twice, and leave that much garbage.
-        if (newest != null && !isOversized(newest) && !share.isExceeded()) {
+        // Growing step by step would copy every byte twice, and leave that much garbage. Among
+        // several tables, the newest batch will be back before this one has grown much.
+        if (newest != null
+                && budget.openBatches() <= 1
+                && !isOversized(newest)
+                && !share.isExceeded()) {
             batch.reserveLike(newest);
         }
         return batch;
@@ -95,7 +127,8 @@ public final class BatchPool implements BatchQueue<Batch> {
         }
         batch.clear();
         if (!isOversized(batch) && !share.isExceeded()) {
-            spare.push(batch);
+            spare.add(batch);
+            roomierIsSpare |= filling != null && batch.capacity() > 2 * filling.capacity();
         }
         reportHeld();
     }

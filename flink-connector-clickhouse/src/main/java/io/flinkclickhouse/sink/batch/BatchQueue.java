@@ -8,6 +8,12 @@ import org.apache.flink.annotation.Internal;
 public interface BatchQueue<B> {
     B emptyBatch();
 
+    /**
+     * Returns the batch to go on with: {@code open}, or one with larger buffers into which all its
+     * rows have moved.
+     */
+    B roomiestFor(B open);
+
     /** Waits until another batch may be in flight. This is the sink's backpressure. */
     void awaitSlot() throws IOException, InterruptedException;
 

@@ -23,7 +23,7 @@ public final class Batcher<B extends OpenBatch<B>> {
     /** A version is at most this much later than its change, however long the batch stays open. */
     private static final Duration VERSION_RUN = Duration.ofMillis(100);
 
-    /** The memory budget is looked up again after this many rows. */
+    /** The memory budget and the free buffers are looked up again after this many rows. */
     private static final int REFRESH_MASK = 255;
 
     private final BatchQueue<B> queue;
@@ -74,6 +74,8 @@ public final class Batcher<B extends OpenBatch<B>> {
         int rows = batch.rows();
         if ((rows & REFRESH_MASK) == 1) {
             budget.refresh();
+            batch = queue.roomiestFor(batch);
+            open = batch;
         }
         reportSize();
         if (rows >= maxRows || openBytes >= byteLimit()) {

@@ -64,11 +64,14 @@ final class ChangeBuffer {
         return count > 0 && kinds[count - 1] == RowKind.UPDATE_BEFORE.toByteValue();
     }
 
-    /** Moves the last one or two changes into {@code empty}. */
+    /** Moves the last {@code tail} changes into {@code empty}. */
     void moveTail(int tail, ChangeBuffer empty) {
         empty.encoder.appendRows(encoder, count - tail, count);
         count -= tail;
         encoder.truncate(count);
+        if (empty.kinds.length < tail) {
+            empty.kinds = new byte[tail];
+        }
         System.arraycopy(kinds, count, empty.kinds, 0, tail);
         empty.count = tail;
     }

@@ -27,6 +27,6 @@ public interface OpenBatch<B> {
 
     boolean endsWithUpdateBefore();
 
-    /** Moves the last one or two changes into {@code empty}. */
+    /** Moves the last {@code count} changes into {@code empty}. */
     void moveTail(int count, B empty);
 }

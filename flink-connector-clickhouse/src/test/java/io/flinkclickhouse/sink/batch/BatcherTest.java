@@ -83,6 +83,11 @@ class BatcherTest {
         }
 
         @Override
+        public ListBatch roomiestFor(ListBatch open) {
+            return open;
+        }
+
+        @Override
         public void awaitSlot() {}
 
         @Override
