@@ -1,5 +1,6 @@
 package io.flinkclickhouse.sink.refit;
 
+import com.google.common.collect.ImmutableSet;
 import io.flinkclickhouse.schema.TableDefinition;
 import io.flinkclickhouse.schema.inspect.DeduplicationCheck;
 import io.flinkclickhouse.schema.inspect.SystemTables;
@@ -11,6 +12,7 @@ import io.flinkclickhouse.transport.client.Hosts;
 import io.flinkclickhouse.transport.error.FailureKind;
 import io.flinkclickhouse.transport.error.TransportException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,14 +76,16 @@ public final class LiveTables {
 
     private static List<List<String>> fingerprint(Hosts host, TableName table, TableName storage)
             throws IOException {
-        return host.queryText(
-                String.format(
-                        "SELECT toString(timezone()), toString(uuid), create_table_query FROM system.tables"
-                                + " WHERE database IN (%s, %s) AND name IN (%s, %s) ORDER BY database, name",
-                        Sql.literal(table.database()),
-                        Sql.literal(storage.database()),
-                        Sql.literal(table.table()),
-                        Sql.literal(storage.table())));
+        List<List<String>> rows = new ArrayList<>();
+        for (TableName name : ImmutableSet.of(table, storage)) {
+            rows.addAll(
+                    host.queryText(
+                            String.format(
+                                    "SELECT toString(timezone()), toString(uuid), create_table_query FROM system.tables"
+                                            + " WHERE database = %s AND name = %s",
+                                    Sql.literal(name.database()), Sql.literal(name.table()))));
+        }
+        return rows;
     }
 
     private LiveTable load(Hosts host, TableSpec spec, TableDefinition table, String zone)
