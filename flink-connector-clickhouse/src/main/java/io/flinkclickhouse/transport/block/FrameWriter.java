@@ -48,6 +48,7 @@ final class FrameWriter<E extends Exception> {
 
     private final byte method;
     private final Codec codec;
+    private final Codec longRepeats = new Lz4Encoder()::copyLongRepeats;
     private final Receiver<E> receiver;
     private final int perFrame;
     private final byte[] frame;
@@ -159,8 +160,13 @@ final class FrameWriter<E extends Exception> {
                 <= Math.min(worthwhile, searched + length / 5)) {
             return Lz4Encoder::copyHighBytes;
         }
-        // Over HTTP the server wants one method in all frames, so stored bytes are LZ4 too.
-        return searched <= worthwhile ? codec : Lz4Encoder::store;
+        if (searched > worthwhile) {
+            // Over HTTP the server wants one method in all frames, so stored bytes are LZ4 too.
+            return Lz4Encoder::store;
+        }
+        return longRepeats.pack(values, from, from + length, frame, 0) <= searched + length / 16
+                ? longRepeats
+                : codec;
     }
 
     /** Sends one frame, and returns the size of its data. */

@@ -1,10 +1,12 @@
 package io.flinkclickhouse.transport.block;
 
 import io.flinkclickhouse.transport.format.LittleEndian;
+import java.util.Arrays;
 
 /**
- * Makes LZ4 blocks without searching for repeats, in two ways that any LZ4 decoder reads. A block
- * is a run of sequences, each of some literal bytes and then a copy of earlier bytes.
+ * Makes LZ4 blocks in three ways that cost less than a full search for repeats, and that any LZ4
+ * decoder reads. A block is a run of sequences, each of some literal bytes and then a copy of
+ * earlier bytes. One thread uses an encoder at a time.
  */
 final class Lz4Encoder {
 
@@ -22,7 +24,15 @@ final class Lz4Encoder {
      */
     private static final int DISTANCE = 8 * Long.BYTES;
 
-    private Lz4Encoder() {}
+    /** The format has two bytes for how far back a copy begins. */
+    private static final int MAX_DISTANCE = 0xFFFF;
+
+    private static final int SEARCH_STEP = 4;
+    private static final int HASH_BITS = 12;
+    private static final long HASH_FACTOR = 0x9E3779B97F4A7C15L;
+
+    /** Where the search last saw a word, by the word's hash. */
+    private final int[] seenAt = new int[1 << HASH_BITS];
 
     /** The room that any LZ4 encoder needs in its target. */
     static int maxLength(int length) {
@@ -59,6 +69,54 @@ final class Lz4Encoder {
             literals = at + Long.BYTES;
         }
         return store(source, literals, to, target, out);
+    }
+
+    /**
+     * Searches only for repeats of eight bytes or more, and only at every fourth byte. In values
+     * with long common parts, such as URLs, that finds most of what a full search does.
+     */
+    int copyLongRepeats(byte[] source, int from, int to, byte[] target, int start) {
+        Arrays.fill(seenAt, from);
+        int last = to - TAIL - Long.BYTES;
+        int out = start;
+        int literals = from;
+        int at = from + 1;
+        while (at <= last) {
+            long word = LittleEndian.getLong(source, at);
+            int hash = (int) ((word * HASH_FACTOR) >>> (Long.SIZE - HASH_BITS));
+            int distance = at - seenAt[hash];
+            seenAt[hash] = at;
+            if (LittleEndian.getLong(source, at - distance) != word || distance > MAX_DISTANCE) {
+                at += SEARCH_STEP;
+                continue;
+            }
+            int end = endOfRepeat(source, at + Long.BYTES, distance, last);
+            int earliest = Math.max(literals, from + distance);
+            while (at > earliest && source[at - 1] == source[at - 1 - distance]) {
+                at--;
+            }
+            int lengths = out;
+            out = store(source, literals, at, target, out);
+            target[lengths] |= (byte) Math.min(end - at - MIN_MATCH, LONG_LENGTH);
+            LittleEndian.setInt(target, out, distance);
+            out = restOfLength(end - at - MIN_MATCH, target, out + Short.BYTES);
+            literals = end;
+            at = end;
+        }
+        return store(source, literals, to, target, out);
+    }
+
+    /** Compares words that begin at {@code last} or before with those {@code distance} back. */
+    private static int endOfRepeat(byte[] source, int from, int distance, int last) {
+        int at = from;
+        for (; at <= last; at += Long.BYTES) {
+            long different =
+                    LittleEndian.getLong(source, at) ^ LittleEndian.getLong(source, at - distance);
+            if (different != 0) {
+                return at + (Long.numberOfTrailingZeros(different) >> 3);
+            }
+        }
+        return at;
     }
 
     /** Writes the bytes as they are, as the last sequence of a block. */

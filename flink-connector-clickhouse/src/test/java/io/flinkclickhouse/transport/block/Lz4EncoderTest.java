@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkclickhouse.transport.Compression;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.jpountz.lz4.LZ4Factory;
 import org.junit.jupiter.api.Test;
@@ -47,6 +50,50 @@ class Lz4EncoderTest {
     }
 
     @Test
+    void anotherDecoderReadsLongRepeatsOfEveryLengthAndDistance() {
+        Random random = new Random(7);
+        Lz4Encoder encoder = new Lz4Encoder();
+        for (int round = 1; round < 1_500; round++) {
+            int length = round % 50 == 0 ? 200_000 : round;
+            int from = round % 3;
+            byte[] data = new byte[from + length];
+            random.nextBytes(data);
+            for (int at = 1; at < data.length; at += random.nextInt(1 << random.nextInt(10))) {
+                int distance = 1 + random.nextInt(Math.min(at, 1 << random.nextInt(18)));
+                int end = Math.min(data.length, at + random.nextInt(1 << random.nextInt(10)));
+                for (; at < end; at++) {
+                    data[at] = data[at - distance];
+                }
+            }
+            byte[] block = new byte[Lz4Encoder.maxLength(length)];
+            int size = encoder.copyLongRepeats(data, from, data.length, block, 0);
+
+            assertThat(decode(block, size, length))
+                    .isEqualTo(Arrays.copyOfRange(data, from, data.length));
+        }
+    }
+
+    @Test
+    void aColumnOfUrlsCopiesLongRepeatsAfterItsSample() {
+        Random random = new Random(8);
+        byte[] column =
+                texts(4_000, i -> "https://example.com/catalog/item/" + random.nextLong(1L << 40));
+        assertRestOfColumnIs(column, new Lz4Encoder()::copyLongRepeats);
+    }
+
+    @Test
+    void aColumnOfShortRepeatsKeepsTheFullSearch() {
+        Random random = new Random(9);
+        byte[] column = texts(30_000, i -> "w-" + random.nextInt(1_000) + " ");
+        Payload packed = Payload.plain(List.of(ByteBuffer.wrap(column))).compress(Compression.LZ4);
+        byte[] block = new byte[Lz4Encoder.maxLength(column.length)];
+        int withLongRepeats = new Lz4Encoder().copyLongRepeats(column, 0, column.length, block, 0);
+
+        assertThat(packed.toPlainBytes()).isEqualTo(column);
+        assertThat(packed.size()).isLessThan(withLongRepeats * 3L / 4);
+    }
+
+    @Test
     void aColumnThatHardlyShrinksIsStoredAfterItsSample() {
         Random random = new Random(4);
         byte[] column = longs(20_000, i -> i % 100 < 5 ? 0 : random.nextLong());
@@ -81,6 +128,13 @@ class Lz4EncoderTest {
 
     private static byte[] decode(byte[] block, int size, int length) {
         return LZ4Factory.safeInstance().safeDecompressor().decompress(block, 0, size, length);
+    }
+
+    private static byte[] texts(int count, IntFunction<String> values) {
+        return IntStream.range(0, count)
+                .mapToObj(values)
+                .collect(Collectors.joining())
+                .getBytes(StandardCharsets.UTF_8);
     }
 
     private static byte[] longs(int count, IntToLongFunction values) {
