@@ -23,8 +23,13 @@ public final class RoutedChange {
 
     /** Returns this object, as the given change. */
     public RoutedChange as(RowKind newKind, RowData newRow) {
-        this.kind = newKind;
-        this.row = newRow;
+        // Storing a reference costs a garbage collector's barrier, and both seldom change.
+        if (kind != newKind) {
+            kind = newKind;
+        }
+        if (row != newRow) {
+            row = newRow;
+        }
         return this;
     }
 

@@ -32,6 +32,7 @@ import org.apache.flink.cdc.common.event.TableId;
 import org.apache.flink.cdc.common.schema.Column;
 import org.apache.flink.cdc.common.schema.Schema;
 import org.apache.flink.cdc.common.utils.SchemaUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -64,6 +65,9 @@ final class EventWriter
 
     private final UUID run;
 
+    /** The table of the last row, which the next row most often has too. */
+    private @Nullable TableEvents latest;
+
     EventWriter(
             PipelineSettings settings,
             ClickHouseWriter<RoutedChange> engine,
@@ -83,9 +87,11 @@ final class EventWriter
     public void write(Event event, Context context) throws IOException, InterruptedException {
         if (event instanceof DataChangeEvent) {
             TableId id = ((DataChangeEvent) event).tableId();
-            TableEvents table = open.get(id);
-            (table != null ? table : open(id, false))
-                    .write((DataChangeEvent) event, engine, context);
+            if (latest == null || !latest.id().equals(id)) {
+                TableEvents table = open.get(id);
+                latest = table != null ? table : open(id, false);
+            }
+            latest.write((DataChangeEvent) event, engine, context);
         } else if (event instanceof SchemaChangeEvent) {
             follow((SchemaChangeEvent) event);
         }
@@ -114,6 +120,7 @@ final class EventWriter
             positions.computeIfPresent(name, (table, position) -> position + 1);
         }
         open.remove(id);
+        latest = null;
         engine.closeTable(name);
         if (event instanceof DropTableEvent) {
             dropped.add(name);
@@ -162,7 +169,7 @@ final class EventWriter
         if (atOnce) {
             engine.openTable(spec.route().orElseThrow());
         }
-        TableEvents table = new TableEvents(schema, spec, kept);
+        TableEvents table = new TableEvents(id, schema, spec, kept);
         open.put(id, table);
         return table;
     }

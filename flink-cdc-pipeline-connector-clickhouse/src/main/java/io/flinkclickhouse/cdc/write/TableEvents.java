@@ -6,6 +6,7 @@ import java.io.IOException;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.cdc.common.data.RecordData;
 import org.apache.flink.cdc.common.event.DataChangeEvent;
+import org.apache.flink.cdc.common.event.TableId;
 import org.apache.flink.cdc.common.schema.Schema;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Turns the data change events of one table, under one schema, into changes for the write engine.
  */
 final class TableEvents {
+    private final TableId id;
     private final RoutedChange change;
     private final RecordReader reader;
     private final @Nullable ProjectedRowData withoutDropped;
@@ -30,12 +32,17 @@ final class TableEvents {
      *     they have now
      * @param kept the positions of those columns in {@code schema}
      */
-    TableEvents(Schema schema, TableSpec spec, int[] kept) {
+    TableEvents(TableId id, Schema schema, TableSpec spec, int[] kept) {
+        this.id = id;
         this.change = new RoutedChange(spec.route().orElseThrow());
         this.reader = new RecordReader(schema.getColumnDataTypes());
         this.withoutDropped =
                 kept.length == schema.getColumnCount() ? null : ProjectedRowData.from(kept);
         this.key = spec.mode().keepsCurrentState() ? new RecordKey(schema) : null;
+    }
+
+    TableId id() {
+        return id;
     }
 
     void write(DataChangeEvent event, SinkWriter<RoutedChange> out, SinkWriter.Context context)
