@@ -144,6 +144,12 @@ public final class RowEncoder {
         arena.reserveLike(other.arena);
     }
 
+    /** Makes room for about {@code factor} times the rows that it has. */
+    public void reserveTimes(double factor) {
+        flushStaged();
+        arena.reserveTimes(factor);
+    }
+
     /** Keeps the first {@code count} rows. */
     public void truncate(int count) {
         Objects.checkFromToIndex(0, count, rows);

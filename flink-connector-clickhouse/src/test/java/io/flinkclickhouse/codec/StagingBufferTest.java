@@ -63,6 +63,10 @@ class StagingBufferTest {
             refused += refusal.isEmpty() ? 0 : 1;
             if (i == 1_000) {
                 List.of(fast, slow).forEach(RowEncoder::clear);
+            } else if (i == 1_500) {
+                long before = fast.capacity();
+                fast.reserveTimes(3);
+                assertThat(fast.capacity()).isGreaterThan(Math.max(before, 3 * fast.bytes()));
             } else if (i == 2_000) {
                 List.of(fast, slow).forEach(encoder -> encoder.truncate(encoder.rows() - 2));
             }

@@ -8,6 +8,9 @@ import org.apache.flink.annotation.Internal;
 @Internal
 public final class Arena {
 
+    /** How far a full column's size may differ from what its first rows suggest. */
+    private static final double FORECAST_ERROR = 1.1;
+
     private final List<GrowableBytes> buffers = new ArrayList<>();
     private long used;
     private long limit = Long.MAX_VALUE;
@@ -43,6 +46,16 @@ public final class Arena {
     public void reserveLike(Arena other) {
         for (int i = 0; i < Math.min(buffers.size(), other.buffers.size()); i++) {
             buffers.get(i).reserve(other.buffers.get(i).array().length);
+        }
+    }
+
+    /** Makes room in each column for about {@code factor} times the bytes that it has. */
+    public void reserveTimes(double factor) {
+        for (GrowableBytes bytes : buffers) {
+            double expected = bytes.size() * factor;
+            if (bytes.array().length < expected / FORECAST_ERROR) {
+                bytes.reserve((int) (expected * FORECAST_ERROR));
+            }
         }
     }
 

@@ -83,6 +83,11 @@ public final class Batch implements OpenBatch<Batch> {
     }
 
     @Override
+    public void reserveTimes(double factor) {
+        changes.reserveTimes(factor);
+    }
+
+    @Override
     public boolean endsWithUpdateBefore() {
         return changes.endsWithUpdateBefore();
     }

@@ -26,6 +26,9 @@ public final class Batcher<B extends OpenBatch<B>> {
     /** The memory budget and the free buffers are looked up again after this many rows. */
     private static final int REFRESH_MASK = 255;
 
+    /** Less than what {@link BatchPool} takes for oversized, should the batch close early. */
+    private static final double MOST_GROWTH = 3;
+
     private final BatchQueue<B> queue;
     private final WriterCounters counters;
     private final OpenBatchBudget budget;
@@ -36,6 +39,7 @@ public final class Batcher<B extends OpenBatch<B>> {
 
     private @Nullable B open;
     private long openBytes;
+    private boolean reserved;
 
     /** The first version of each run of the open batch's changes, by the run's first change. */
     private NavigableMap<Integer, Long> versions = new TreeMap<>();
@@ -74,7 +78,7 @@ public final class Batcher<B extends OpenBatch<B>> {
         int rows = batch.rows();
         if ((rows & REFRESH_MASK) == 1) {
             budget.refresh();
-            batch = queue.roomiestFor(batch);
+            batch = withRoom(batch);
             open = batch;
         }
         reportSize();
@@ -130,8 +134,28 @@ public final class Batcher<B extends OpenBatch<B>> {
     private B open() {
         if (open == null) {
             open = queue.emptyBatch();
+            reserved = false;
         }
         return open;
+    }
+
+    /**
+     * Returns the batch in the largest buffers that are free. Once it has a third of the size at
+     * which it is likely to close, they grow to that size in one step. Growing on in small steps
+     * would copy each byte twice, and the garbage of many tables would keep the collector marking.
+     */
+    private B withRoom(B batch) {
+        B roomiest = queue.roomiestFor(batch);
+        double growth =
+                Math.min(
+                        (double) maxRows / roomiest.rows(),
+                        (double) Math.min(maxBytes, budget.likelyBatchBytes())
+                                / roomiest.mostBytes());
+        if (!reserved && growth <= MOST_GROWTH) {
+            reserved = true;
+            roomiest.reserveTimes(growth);
+        }
+        return roomiest;
     }
 
     private long byteLimit() {

@@ -60,6 +60,10 @@ final class ChangeBuffer {
         encoder.reserveLike(other.encoder);
     }
 
+    void reserveTimes(double factor) {
+        encoder.reserveTimes(factor);
+    }
+
     boolean endsWithUpdateBefore() {
         return count > 0 && kinds[count - 1] == RowKind.UPDATE_BEFORE.toByteValue();
     }

@@ -25,6 +25,9 @@ public interface OpenBatch<B> {
     /** Returns an upper bound of {@link #bytes} that is cheaper to find. */
     long mostBytes();
 
+    /** Makes room for about {@code factor} times the changes that the batch has. */
+    void reserveTimes(double factor);
+
     boolean endsWithUpdateBefore();
 
     /** Moves the last {@code count} changes into {@code empty}. */

@@ -31,6 +31,14 @@ public final class OpenBatchBudget {
         return limit;
     }
 
+    /**
+     * Returns the size at which the limit closes a batch if all tables get rows equally fast. As it
+     * is the largest that closes, the open batches have half that size on average.
+     */
+    long likelyBatchBytes() {
+        return 2 * limit / Math.max(2, open.size());
+    }
+
     int openBatches() {
         return open.size();
     }

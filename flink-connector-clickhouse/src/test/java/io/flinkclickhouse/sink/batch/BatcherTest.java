@@ -28,13 +28,14 @@ class BatcherTest {
     private final List<String> closed = new ArrayList<>();
     private final List<Long> versions = new ArrayList<>();
     private final List<Long> sequences = new ArrayList<>();
+    private final List<Long> reservedRows = new ArrayList<>();
     private long serverNanos = 1000;
     private long heapBytes = 1 << 20;
     private final WriterCounters counters =
             new WriterCounters("w", timers::getCurrentProcessingTime, () -> serverNanos, 0, 0);
     private final OpenBatchBudget budget = new OpenBatchBudget(() -> heapBytes);
 
-    private static final class ListBatch implements OpenBatch<ListBatch> {
+    private final class ListBatch implements OpenBatch<ListBatch> {
         final List<String> changes = new ArrayList<>();
         int deadLetters;
 
@@ -61,6 +62,11 @@ class BatcherTest {
         @Override
         public long mostBytes() {
             return bytes() + 1;
+        }
+
+        @Override
+        public void reserveTimes(double factor) {
+            reservedRows.add(Math.round(factor * rows()));
         }
 
         @Override
@@ -126,6 +132,27 @@ class BatcherTest {
         add(batcher(maxRows, maxBytes, 0), "+I1 +I2 +I3 +I4 +I5");
 
         assertThat(closed).containsExactly("+I1 +I2", "+I3 +I4");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 3000, 100000, 3000",
+        "1, 9000, 20000, 2000",
+        "2, 9000, 100000, 4000",
+        "4, 9000, 100000, 2000"
+    })
+    void aBatchReservesOnceForTheFirstLimitThatItWillMeet(
+            int tables, int maxRows, int maxBytes, long expectedRows) throws Exception {
+        heapBytes = 4_000 * ROW_BYTES;
+        for (int other = 1; other < tables; other++) {
+            add(batcher(maxRows, maxBytes, 0), "+I0");
+        }
+        Batcher<ListBatch> batcher = batcher(maxRows, maxBytes, 0);
+
+        add(batcher, "+I1 ".repeat((int) expectedRows / 3 - 1));
+        assertThat(reservedRows).isEmpty();
+        add(batcher, "+I2 ".repeat((int) expectedRows / 2));
+        assertThat(reservedRows).containsExactly(expectedRows);
     }
 
     @Test
