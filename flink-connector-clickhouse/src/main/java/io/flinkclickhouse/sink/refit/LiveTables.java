@@ -1,6 +1,5 @@
 package io.flinkclickhouse.sink.refit;
 
-import com.google.common.collect.ImmutableSet;
 import io.flinkclickhouse.schema.TableDefinition;
 import io.flinkclickhouse.schema.inspect.DeduplicationCheck;
 import io.flinkclickhouse.schema.inspect.SystemTables;
@@ -12,10 +11,10 @@ import io.flinkclickhouse.transport.client.Hosts;
 import io.flinkclickhouse.transport.error.FailureKind;
 import io.flinkclickhouse.transport.error.TransportException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.annotation.Internal;
 
@@ -31,11 +30,11 @@ public final class LiveTables {
 
     /** A table, with the text that changes whenever its definition does. */
     private static final class Seen {
-        final List<List<String>> fingerprint;
+        final Set<List<String>> fingerprint;
         final TableSpec spec;
         final LiveTable table;
 
-        Seen(List<List<String>> fingerprint, TableSpec spec, LiveTable table) {
+        Seen(Set<List<String>> fingerprint, TableSpec spec, LiveTable table) {
             this.spec = spec;
             this.fingerprint = fingerprint;
             this.table = table;
@@ -48,7 +47,7 @@ public final class LiveTables {
         Seen last = seen.get(key);
         Seen before = last != null && last.spec.equals(spec) ? last : null;
         TableName storage = before == null ? name : before.table.rules().storage().name();
-        List<List<String>> fingerprint = fingerprint(host, name, storage);
+        Set<List<String>> fingerprint = fingerprint(host, name, storage);
         if (before != null && before.fingerprint.equals(fingerprint)) {
             return before.table;
         }
@@ -66,7 +65,7 @@ public final class LiveTables {
                     host.current() + " was still loading " + name + ".",
                     null);
         }
-        LiveTable now = load(host, spec, table.get(), fingerprint.get(0).get(0));
+        LiveTable now = load(host, spec, table.get(), fingerprint.iterator().next().get(0));
         if (before != null && spec.mode().keepsCurrentState()) {
             ChangedSnapshotCheck.require(host, before.table, now);
         }
@@ -74,18 +73,17 @@ public final class LiveTables {
         return now;
     }
 
-    private static List<List<String>> fingerprint(Hosts host, TableName table, TableName storage)
+    private static Set<List<String>> fingerprint(Hosts host, TableName table, TableName storage)
             throws IOException {
-        List<List<String>> rows = new ArrayList<>();
-        for (TableName name : ImmutableSet.of(table, storage)) {
-            rows.addAll(
-                    host.queryText(
-                            String.format(
-                                    "SELECT toString(timezone()), toString(uuid), create_table_query FROM system.tables"
-                                            + " WHERE database = %s AND name = %s",
-                                    Sql.literal(name.database()), Sql.literal(name.table()))));
-        }
-        return rows;
+        return Set.copyOf(
+                host.queryText(
+                        String.format(
+                                "SELECT toString(timezone()), toString(uuid), create_table_query FROM system.tables"
+                                        + " WHERE database IN (%s, %s) AND name IN (%s, %s)",
+                                Sql.literal(table.database()),
+                                Sql.literal(storage.database()),
+                                Sql.literal(table.table()),
+                                Sql.literal(storage.table()))));
     }
 
     private LiveTable load(Hosts host, TableSpec spec, TableDefinition table, String zone)
