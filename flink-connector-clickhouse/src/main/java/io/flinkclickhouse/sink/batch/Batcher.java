@@ -146,15 +146,12 @@ public final class Batcher<B extends OpenBatch<B>> {
      */
     private B withRoom(B batch) {
         B roomiest = queue.roomiestFor(batch);
-        if (reserved) {
-            return roomiest;
-        }
         double growth =
                 Math.min(
                         (double) maxRows / roomiest.rows(),
                         (double) Math.min(maxBytes, budget.likelyBatchBytes())
                                 / roomiest.mostBytes());
-        if (growth <= MOST_GROWTH) {
+        if (!reserved && growth <= MOST_GROWTH) {
             reserved = true;
             roomiest.reserveTimes(growth);
         }

@@ -1,6 +1,5 @@
 package io.flinkclickhouse.transport.block;
 
-import com.google.common.base.Suppliers;
 import io.airlift.compress.Compressor;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.zstd.ZstdCompressor;
@@ -8,7 +7,6 @@ import io.flinkclickhouse.transport.Compression;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
-import java.util.function.Supplier;
 
 /**
  * Writes ClickHouse's compressed frames: a checksum of all that follows, a method byte, the frame's
@@ -50,8 +48,7 @@ final class FrameWriter<E extends Exception> {
 
     private final byte method;
     private final Codec codec;
-    private final Supplier<Codec> longRepeats =
-            Suppliers.memoize(() -> new Lz4Encoder()::copyLongRepeats);
+    private final Codec longRepeats = new Lz4Encoder()::copyLongRepeats;
     private final Receiver<E> receiver;
     private final int perFrame;
     private final byte[] frame;
@@ -167,9 +164,8 @@ final class FrameWriter<E extends Exception> {
             // Over HTTP the server wants one method in all frames, so stored bytes are LZ4 too.
             return Lz4Encoder::store;
         }
-        Codec quicker = longRepeats.get();
-        return quicker.pack(values, from, from + length, frame, 0) <= searched + length / 16
-                ? quicker
+        return longRepeats.pack(values, from, from + length, frame, 0) <= searched + length / 16
+                ? longRepeats
                 : codec;
     }
 
