@@ -20,28 +20,36 @@ import java.util.concurrent.atomic.AtomicInteger;
  * balancer: each new connection goes to the next target that accepts it.
  */
 public final class TcpRelay implements AutoCloseable {
-    private final List<InetSocketAddress> targets = new ArrayList<>();
+    private final List<InetSocketAddress> targets;
     private final ServerSocket listener;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final Set<Fault> cuts = ConcurrentHashMap.newKeySet();
     private final AtomicInteger turn = new AtomicInteger();
 
-    private TcpRelay(int... ports) throws IOException {
-        for (int port : ports) {
-            targets.add(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-        }
-        listener = new ServerSocket();
+    private TcpRelay(ServerSocket listener, List<InetSocketAddress> targets) {
+        this.listener = listener;
+        this.targets = targets;
     }
 
     /** Starts a relay in front of these loopback ports. */
     public static TcpRelay start(int... ports) {
+        List<InetSocketAddress> targets = new ArrayList<>();
+        for (int port : ports) {
+            targets.add(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+        }
         try {
-            TcpRelay relay = new TcpRelay(ports);
-            Sockets.listen(relay.listener, 0, relay::accept);
-            return relay;
+            return start(new ServerSocket(), targets);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Binds the listener to a free loopback port, and relays the connections that it accepts. */
+    static TcpRelay start(ServerSocket listener, List<InetSocketAddress> targets)
+            throws IOException {
+        TcpRelay relay = new TcpRelay(listener, targets);
+        Sockets.listen(listener, 0, relay::accept);
+        return relay;
     }
 
     public String host() {

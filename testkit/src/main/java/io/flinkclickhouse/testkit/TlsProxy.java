@@ -3,14 +3,12 @@ package io.flinkclickhouse.testkit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLServerSocket;
-import javax.net.ssl.SSLSocket;
 import okhttp3.tls.HandshakeCertificates;
 import okhttp3.tls.HeldCertificate;
 
@@ -26,13 +24,10 @@ public final class TlsProxy implements AutoCloseable {
         WRONG_HOST
     }
 
-    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-    private final InetSocketAddress target;
     private final Path directory;
-    private final SSLServerSocket listener;
+    private final TcpRelay relay;
 
     private TlsProxy(InetSocketAddress target, Set<Option> options) throws IOException {
-        this.target = target;
         this.directory = Files.createTempDirectory("clickhouse-testkit-tls-");
         HeldCertificate authority = certificate("Test authority").certificateAuthority(0).build();
         HeldCertificate client = certificate("Test client").signedBy(authority).build();
@@ -47,7 +42,7 @@ public final class TlsProxy implements AutoCloseable {
             server.addSubjectAlternativeName("localhost")
                     .addSubjectAlternativeName(Address.LOOPBACK);
         }
-        this.listener =
+        SSLServerSocket listener =
                 (SSLServerSocket)
                         new HandshakeCertificates.Builder()
                                 .heldCertificate(server.build())
@@ -57,24 +52,23 @@ public final class TlsProxy implements AutoCloseable {
                                 .getServerSocketFactory()
                                 .createServerSocket();
         listener.setNeedClientAuth(options.contains(Option.REQUIRE_CLIENT_CERTIFICATE));
+        this.relay = TcpRelay.start(listener, List.of(target));
     }
 
     public static TlsProxy start(String host, int port, Option... options) {
         try {
-            TlsProxy proxy = new TlsProxy(new InetSocketAddress(host, port), Set.of(options));
-            Sockets.listen(proxy.listener, 0, proxy::accept);
-            return proxy;
+            return new TlsProxy(new InetSocketAddress(host, port), Set.of(options));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     public String host() {
-        return Address.LOOPBACK;
+        return relay.host();
     }
 
     public int port() {
-        return listener.getLocalPort();
+        return relay.port();
     }
 
     public Path caCertificate() {
@@ -92,45 +86,11 @@ public final class TlsProxy implements AutoCloseable {
 
     @Override
     public void close() {
-        Sockets.close(listener);
-        sockets.forEach(Sockets::close);
+        relay.close();
         Directories.delete(directory);
     }
 
     private static HeldCertificate.Builder certificate(String name) {
         return new HeldCertificate.Builder().commonName(name).duration(7, TimeUnit.DAYS);
-    }
-
-    private void accept(Socket client) {
-        sockets.add(client);
-        Sockets.spawn("tls-requests", () -> serve((SSLSocket) client));
-    }
-
-    private void serve(SSLSocket client) {
-        try {
-            client.startHandshake();
-            Socket server = Sockets.connect(target);
-            sockets.add(server);
-            Sockets.spawn("tls-replies", () -> copy(server, client));
-            copy(client, server);
-        } catch (IOException refused) {
-            drop(client);
-        }
-    }
-
-    private void copy(Socket from, Socket to) {
-        try {
-            from.getInputStream().transferTo(to.getOutputStream());
-        } catch (IOException e) {
-            // Either side has gone, and closing passes that on to the other.
-        } finally {
-            drop(from);
-            drop(to);
-        }
-    }
-
-    private void drop(Socket socket) {
-        Sockets.close(socket);
-        sockets.remove(socket);
     }
 }
