@@ -57,12 +57,12 @@ class BatchTableSink extends ClickHouseTableSink
     }
 
     @Override
-    ClickHouseSink<RowData> forStatement(ClickHouseSink<RowData> sink) {
+    ClickHouseSink<RowData> forStatement(ClickHouseSink<RowData> inserting) {
         Publication how =
                 overwrites
                         ? new Overwrite(table().getPartitionKeys(), staticPartition())
                         : publication;
-        return how == null ? sink : sink.staged(how);
+        return how == null ? inserting : inserting.staged(how);
     }
 
     @Override

@@ -46,7 +46,10 @@ class ClickHouseTableSink
     private TableOptions options;
     private final Supplier<Optional<TableOptions>> optionsForUpdates;
     private final Consumer<ClickHouseSink<?>> beforeRunning;
-    private TableMode mode;
+
+    /** The sink that the {@link #options} describe, without what the statement adds. */
+    private ClickHouseSink<RowData> sink;
+
     private final boolean routes;
     private final boolean retract;
     private final Optional<Integer> parallelism;
@@ -85,7 +88,7 @@ class ClickHouseTableSink
                                                         .getMetadataKey()
                                                         .orElse(column.getName())
                                                         .equals(TABLE_KEY));
-        this.mode = sink().table().mode();
+        this.sink = builder().build();
         // An update may move a row to another table, and only its -U tells the old one.
         this.retract =
                 options.find(SinkOptions.CHANGELOG_MODE, Retractions.class)
@@ -95,7 +98,7 @@ class ClickHouseTableSink
         if (parallelism.orElse(1) < 1) {
             throw new IllegalArgumentException("'sink.parallelism' must be at least 1.");
         }
-        if (!mode.keepsCurrentState()
+        if (!mode().keepsCurrentState()
                 && options.find(SinkOptions.CHANGELOG_MODE, Retractions.class).isPresent()) {
             throw new IllegalArgumentException(
                     "'sink.changelog-mode' has a meaning only in mode 'snapshot'. Remove it.");
@@ -132,13 +135,13 @@ class ClickHouseTableSink
     private void adoptModeForUpdates() {
         if (!takesAll(knownKinds)) {
             options = optionsForUpdates.get().orElse(options);
-            mode = sink().table().mode();
+            sink = builder().build();
         }
     }
 
     /** Returns the sink that carries out the statement. */
-    ClickHouseSink<RowData> forStatement(ClickHouseSink<RowData> sink) {
-        return sink;
+    ClickHouseSink<RowData> forStatement(ClickHouseSink<RowData> inserting) {
+        return inserting;
     }
 
     private ClickHouseSinkBuilder<RowData> builder() {
@@ -161,7 +164,11 @@ class ClickHouseTableSink
     }
 
     final ClickHouseSink<RowData> sink() {
-        return builder().build();
+        return sink;
+    }
+
+    private TableMode mode() {
+        return sink.table().mode();
     }
 
     private RowType rowType() {
@@ -203,10 +210,10 @@ class ClickHouseTableSink
                                             + " 'snapshot' or 'stream-of-changes'"));
         }
         // A routed table without a deletion flag still takes the -U of an update that stays in it.
-        if (mode.keepsCurrentState() && (!retract || routes)) {
+        if (mode().keepsCurrentState() && (!retract || routes)) {
             knownKinds.remove(RowKind.UPDATE_BEFORE);
         }
-        if (!mode.keepsCurrentState() || retract) {
+        if (!mode().keepsCurrentState() || retract) {
             return ChangelogMode.all();
         }
 
@@ -221,16 +228,16 @@ class ClickHouseTableSink
     @Override
     @SuppressWarnings("deprecation") // The successor of getTargetColumns came with Flink 2.1.
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-        beforeRunning.accept(sink());
+        beforeRunning.accept(sink);
         ClickHouseSinkBuilder<RowData> builder = builder().setKnownKinds(knownKinds);
         context.getTargetColumns()
                 .filter(targets -> !wholeRows)
                 .map(this::names)
                 .ifPresent(builder::setColumns);
         // Flink does not tell the sink of a restored plan which changes the query produces.
-        TableSpec spec = sink().table();
+        TableSpec spec = sink.table();
         if (knownKinds.isEmpty()
-                && !mode.takes(RowKind.UPDATE_AFTER)
+                && !mode().takes(RowKind.UPDATE_AFTER)
                 && spec.input().kindField() < 0) {
             boolean ignoresDeletes = spec.ignores(RowKind.DELETE);
             builder.setRowKindFunction(row -> appendedKind(row.getRowKind(), ignoresDeletes));
@@ -248,8 +255,8 @@ class ClickHouseTableSink
     }
 
     private boolean takesAll(Set<RowKind> kinds) {
-        TableSpec spec = sink().table();
-        return kinds.stream().allMatch(kind -> mode.takes(kind) || spec.ignores(kind));
+        TableSpec spec = sink.table();
+        return kinds.stream().allMatch(kind -> mode().takes(kind) || spec.ignores(kind));
     }
 
     /**
@@ -289,7 +296,6 @@ class ClickHouseTableSink
                             + flinkName
                             + "' routes its rows to many tables. Truncate each of them by its own name.");
         }
-        ClickHouseSink<RowData> sink = sink();
         Truncation.run(sink.settings(), sink.table());
     }
 
@@ -300,7 +306,6 @@ class ClickHouseTableSink
 
     @Override
     public String asSummaryString() {
-        ClickHouseSink<RowData> sink = sink();
         return "ClickHouse " + sink.table().summary(sink.settings());
     }
 }
