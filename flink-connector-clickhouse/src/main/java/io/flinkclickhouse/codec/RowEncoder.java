@@ -135,15 +135,6 @@ public final class RowEncoder {
         return arena.capacity() + scratch.capacity() + staging.capacity();
     }
 
-    /**
-     * Allocates as much memory as an encoder of the same bindings has grown to. Another thread may
-     * be reading that encoder.
-     */
-    public void reserveLike(RowEncoder other) {
-        flushStaged();
-        arena.reserveLike(other.arena);
-    }
-
     /** Makes room for about {@code factor} times the rows that it has. */
     public void reserveTimes(double factor) {
         flushStaged();

@@ -42,13 +42,6 @@ public final class Arena {
         limit = Long.MAX_VALUE;
     }
 
-    /** Allocates as much memory as another arena of the same columns holds. */
-    public void reserveLike(Arena other) {
-        for (int i = 0; i < Math.min(buffers.size(), other.buffers.size()); i++) {
-            buffers.get(i).reserve(other.buffers.get(i).array().length);
-        }
-    }
-
     /** Makes room in each column for about {@code factor} times the bytes that it has. */
     public void reserveTimes(double factor) {
         for (GrowableBytes bytes : buffers) {

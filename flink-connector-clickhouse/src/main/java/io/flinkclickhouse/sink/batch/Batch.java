@@ -78,10 +78,6 @@ public final class Batch implements OpenBatch<Batch> {
         return changes.capacity() + arranger.capacity();
     }
 
-    void reserveLike(Batch other) {
-        changes.reserveLike(other.changes);
-    }
-
     @Override
     public void reserveTimes(double factor) {
         changes.reserveTimes(factor);

@@ -25,7 +25,6 @@ public final class BatchPool implements BatchQueue<Batch> {
     private final VerifiedTable table;
     private final BatchPipeline pipeline;
     private final HeapShare share;
-    private final OpenBatchBudget budget;
     private final LongConsumer clampedDates;
     private final List<Batch> spare = new ArrayList<>();
 
@@ -33,7 +32,6 @@ public final class BatchPool implements BatchQueue<Batch> {
     private final IdentityHashMap<Batch, Long> inFlight = new IdentityHashMap<>();
 
     private @Nullable Batch filling;
-    private @Nullable Batch newest;
 
     /** Whether a batch of twice the capacity has come back since {@link #filling} began. */
     private boolean roomierIsSpare;
@@ -47,13 +45,11 @@ public final class BatchPool implements BatchQueue<Batch> {
             VerifiedTable table,
             BatchPipeline pipeline,
             HeapShare share,
-            OpenBatchBudget budget,
             LongConsumer clampedDates) {
         this.settings = settings;
         this.table = table;
         this.pipeline = pipeline;
         this.share = share;
-        this.budget = budget;
         this.clampedDates = clampedDates;
     }
 
@@ -61,7 +57,9 @@ public final class BatchPool implements BatchQueue<Batch> {
     public Batch emptyBatch() {
         spare.removeIf(this::isOversized);
         Batch batch =
-                spare.stream().max(comparingLong(Batch::capacity)).orElseGet(this::grownBatch);
+                spare.stream()
+                        .max(comparingLong(Batch::capacity))
+                        .orElseGet(() -> new Batch(settings, table, clampedDates));
         spare.remove(batch);
         filling = batch;
         roomierIsSpare = false;
@@ -85,19 +83,6 @@ public final class BatchPool implements BatchQueue<Batch> {
         return roomier;
     }
 
-    private Batch grownBatch() {
-        Batch batch = new Batch(settings, table, clampedDates);
-        // Growing step by step would copy every byte twice, and leave that much garbage. Among
-        // several tables, the newest batch will be back before this one has grown much.
-        if (newest != null
-                && budget.openBatches() <= 1
-                && !isOversized(newest)
-                && !share.isExceeded()) {
-            batch.reserveLike(newest);
-        }
-        return batch;
-    }
-
     @Override
     public void awaitSlot() throws IOException, InterruptedException {
         pipeline.awaitSlot();
@@ -110,7 +95,6 @@ public final class BatchPool implements BatchQueue<Batch> {
             filling = null;
         }
         reportHeld();
-        newest = batch;
         peakBytes = Math.max(peakBytes, batch.bytes());
         pipeline.submit(
                 table.spec(),
@@ -122,9 +106,6 @@ public final class BatchPool implements BatchQueue<Batch> {
 
     private void recycle(Batch batch) {
         inFlight.remove(batch);
-        if (batch == newest) {
-            newest = null;
-        }
         batch.clear();
         if (!isOversized(batch) && !share.isExceeded()) {
             spare.add(batch);
@@ -154,7 +135,6 @@ public final class BatchPool implements BatchQueue<Batch> {
         spare.clear();
         inFlight.clear();
         filling = null;
-        newest = null;
         reportHeld();
     }
 

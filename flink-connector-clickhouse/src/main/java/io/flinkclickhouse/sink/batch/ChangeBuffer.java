@@ -56,10 +56,6 @@ final class ChangeBuffer {
         return encoder.capacity() + kinds.length;
     }
 
-    void reserveLike(ChangeBuffer other) {
-        encoder.reserveLike(other.encoder);
-    }
-
     void reserveTimes(double factor) {
         encoder.reserveTimes(factor);
     }

@@ -296,8 +296,7 @@ public final class WriteEngine<T> implements AutoCloseable {
         if (!spec.sortBy().isEmpty()) {
             share.allowForSorting();
         }
-        BatchPool pool =
-                new BatchPool(settings, table, pipeline, share, budget, metrics::datesClamped);
+        BatchPool pool = new BatchPool(settings, table, pipeline, share, metrics::datesClamped);
         Batcher<Batch> batcher =
                 new Batcher<>(
                         settings.batching(),
