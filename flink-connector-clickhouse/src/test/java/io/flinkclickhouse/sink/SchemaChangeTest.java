@@ -10,8 +10,10 @@ import io.flinkclickhouse.support.Changes;
 import io.flinkclickhouse.support.Database;
 import io.flinkclickhouse.support.Feed;
 import io.flinkclickhouse.support.Flink;
+import io.flinkclickhouse.testkit.FaultProxy;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.core.execution.JobClient;
@@ -162,6 +164,35 @@ class SchemaChangeTest {
 
         Flink.assertFailure(() -> Flink.finish(job)).contains("column 'v'");
         assertThat(db.rows("SELECT id, v FROM $db.t")).containsExactly("1 1");
+    }
+
+    @Test
+    void aDetachedTableGetsItsRowsOnceItIsAttachedAgain() throws Exception {
+        try (FaultProxy proxy = FaultProxy.start(db.server().host(), db.server().httpPort())) {
+            JobClient job =
+                    Changes.start(
+                            sink(db).setUrl("http://127.0.0.1:" + proxy.port())
+                                    .setMaxBatchRows(1)
+                                    .setRegistryEnabled(false),
+                            feed);
+            feed.add(Row.of(1, "a"));
+            db.awaitRows("SELECT id FROM $db.t", "1");
+            db.execute("DETACH TABLE $db.t SYNC");
+            AtomicInteger lookUps = new AtomicInteger();
+            proxy.rewrite(
+                    request -> {
+                        if (request.contains("timezone()") && lookUps.incrementAndGet() == 2) {
+                            db.execute("ATTACH TABLE $db.t");
+                        }
+                        return request;
+                    });
+
+            feed.add(Row.of(2, "b")).end();
+            Flink.finish(job);
+
+            assertThat(db.rows("SELECT id, v FROM $db.t ORDER BY id"))
+                    .containsExactly("1 a", "2 b");
+        }
     }
 
     /** Bad rows are skipped here, so a change that was blamed on a row would go unnoticed. */

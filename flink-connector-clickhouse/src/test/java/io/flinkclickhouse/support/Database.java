@@ -121,12 +121,13 @@ public final class Database {
 
     /** The connector's own way to the server, without retries. The caller closes it. */
     public Hosts hosts() {
+        return hosts(server.httpUrl(), server.username(), server.password());
+    }
+
+    /** Like {@link #hosts()}, through another URL or as another user. */
+    public static Hosts hosts(String url, String username, String password) {
         ConnectionSettings connection =
-                new TestConnection()
-                        .url(server().httpUrl())
-                        .username(server().username())
-                        .password(server().password())
-                        .build();
+                new TestConnection().url(url).username(username).password(password).build();
         RetryPolicy once = new RetryPolicy(0, Duration.ofMinutes(1));
         return new Hosts(connection, connection.endpoints(), 0, once, e -> {});
     }

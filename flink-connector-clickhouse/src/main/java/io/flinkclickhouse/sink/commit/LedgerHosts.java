@@ -23,7 +23,6 @@ import org.slf4j.LoggerFactory;
 final class LedgerHosts {
     private static final Logger LOG = LoggerFactory.getLogger(LedgerHosts.class);
     private static final int COPIES = 2;
-    private static final int UNKNOWN_TABLE = 60;
 
     /** How long a host that failed is skipped, as each try may cost a connect timeout. */
     private static final Duration BACK_OFF = Duration.ofSeconds(30);
@@ -57,7 +56,7 @@ final class LedgerHosts {
                 return;
             } catch (TransportException e) {
                 // A host that was down when the ledger was created has none.
-                if (e.code() != UNKNOWN_TABLE) {
+                if (!e.isUnknownTable()) {
                     throw e;
                 }
                 replicatesItself = false;

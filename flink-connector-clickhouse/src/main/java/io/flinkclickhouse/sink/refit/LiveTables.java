@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks up the current definition of the tables that blocks go to. A table may be altered or
@@ -34,6 +35,11 @@ public final class LiveTables {
         final TableSpec spec;
         final LiveTable table;
 
+        /** What {@link ShowCreateTable} gave just before this table was last found. */
+        volatile @Nullable String shown;
+
+        volatile boolean showsEveryChange = true;
+
         Seen(Set<List<String>> fingerprint, TableSpec spec, LiveTable table) {
             this.spec = spec;
             this.fingerprint = fingerprint;
@@ -43,13 +49,43 @@ public final class LiveTables {
 
     /** Returns the table as it is now, which takes one query unless it has changed. */
     public LiveTable current(Hosts host, TableName name, TableSpec spec) throws IOException {
-        List<Object> key = List.of(host.current(), name);
-        Seen last = seen.get(key);
-        Seen before = last != null && last.spec.equals(spec) ? last : null;
+        return lookUp(host, name, spec).table;
+    }
+
+    /**
+     * Like {@link #current}, but with a cheaper query where that is enough. It does not notice that
+     * a table was detached.
+     */
+    public LiveTable currentOrDetached(Hosts host, TableName name, TableSpec spec)
+            throws IOException {
+        Seen before = lastSeen(host, name, spec);
+        if (before != null && !before.showsEveryChange) {
+            return current(host, name, spec);
+        }
+        String shown = ShowCreateTable.run(host, name);
+        if (before != null && shown.equals(before.shown)) {
+            return before.table;
+        }
+        Seen now = lookUp(host, name, spec);
+        if (ShowCreateTable.showsEveryChange(shown, now.table)) {
+            now.shown = shown;
+        } else {
+            now.showsEveryChange = false;
+        }
+        return now.table;
+    }
+
+    private @Nullable Seen lastSeen(Hosts host, TableName name, TableSpec spec) {
+        Seen last = seen.get(List.of(host.current(), name));
+        return last != null && last.spec.equals(spec) ? last : null;
+    }
+
+    private Seen lookUp(Hosts host, TableName name, TableSpec spec) throws IOException {
+        Seen before = lastSeen(host, name, spec);
         TableName storage = before == null ? name : before.table.rules().storage().name();
         Set<List<String>> fingerprint = fingerprint(host, name, storage);
         if (before != null && before.fingerprint.equals(fingerprint)) {
-            return before.table;
+            return before;
         }
         Optional<TableDefinition> table = SystemTables.findOnceLoaded(host, name);
         if (table.isEmpty()) {
@@ -69,8 +105,9 @@ public final class LiveTables {
         if (before != null && spec.mode().keepsCurrentState()) {
             ChangedSnapshotCheck.require(host, before.table, now);
         }
-        seen.put(key, new Seen(fingerprint, spec, now));
-        return now;
+        Seen found = new Seen(fingerprint, spec, now);
+        seen.put(List.of(host.current(), name), found);
+        return found;
     }
 
     private static Set<List<String>> fingerprint(Hosts host, TableName table, TableName storage)

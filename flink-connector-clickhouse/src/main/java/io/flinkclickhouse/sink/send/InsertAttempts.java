@@ -60,6 +60,7 @@ final class InsertAttempts {
         boolean beforeAnyCommit =
                 failure.isTooManyPartitions()
                         || failure.isConstraintViolation()
+                        || failure.isUnknownTable()
                         // An earlier run may have failed on the same row without that setting.
                         || (failure.isRowRejection() && allOrNothing && pendingSince.isEmpty());
 

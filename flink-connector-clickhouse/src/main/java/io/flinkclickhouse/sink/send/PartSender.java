@@ -105,15 +105,21 @@ final class PartSender {
             throws IOException {
         Hosts host = connections.url().once(server.endpoint());
         TableName name = block.sealed().destination().table();
+        boolean first = attempts.host().isEmpty();
         // This query also spares a block an unknown outcome on a connection that is already dead.
-        LiveTable table = tables.current(host, name, block.spec());
+        LiveTable table =
+                first
+                        ? tables.currentOrDetached(host, name, block.spec())
+                        : tables.current(host, name, block.spec());
         attempts.begin(server.endpoint(), table);
         block.fitTo(table, host);
         BlockPart part = preparation.prepare(host);
         try {
             return part.size() == 0 ? 0 : inserts.insert(server, block, part, attempts);
         } catch (TransportException e) {
-            if (e.isTypeMismatch() && tables.current(host, name, block.spec()) != table) {
+            boolean mayBeDetached = first && e.isUnknownTable() && !table.isDistributed();
+            if (mayBeDetached
+                    || (e.isTypeMismatch() && tables.current(host, name, block.spec()) != table)) {
                 return attempt(server, attempts, preparation, isTooLarge);
             }
             throw part.size() > 1 && isTooLarge.test(e) ? new TooLarge(e) : e;

@@ -17,6 +17,7 @@ public final class ServerErrorClassifier {
     public static final String IN_SETTING = "in the setting ";
 
     static final int TYPE_MISMATCH = 53;
+    static final int UNKNOWN_TABLE = 60;
     public static final int UNKNOWN_SETTING = 115;
     static final int MEMORY_LIMIT_EXCEEDED = 241;
     static final int VIOLATED_CONSTRAINT = 469;

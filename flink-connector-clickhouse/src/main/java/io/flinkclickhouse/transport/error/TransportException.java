@@ -85,6 +85,11 @@ public final class TransportException extends IOException {
         return code == ServerErrorClassifier.TYPE_MISMATCH && !isViewFailure();
     }
 
+    /** Returns whether a table of the statement, and not of a view behind it, is missing. */
+    public boolean isUnknownTable() {
+        return code == ServerErrorClassifier.UNKNOWN_TABLE && !isViewFailure();
+    }
+
     /** Returns whether the user lacks a grant. A wrong password is not that. */
     public boolean isAccessDenied() {
         return reason == Reason.ACCESS;
