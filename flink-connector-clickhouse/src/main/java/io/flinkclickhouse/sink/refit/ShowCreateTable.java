@@ -15,7 +15,10 @@ import java.util.regex.Pattern;
  */
 final class ShowCreateTable {
 
-    /** A name or an enum value may match too, which only costs the cheap way. */
+    /**
+     * Searched in a type's name, since a column that is not written may have a type that cannot be
+     * parsed. A field name or an enum value may match too, which only costs the dearer query.
+     */
     private static final Pattern TIME_IN_SERVER_ZONE =
             Pattern.compile("\\bDateTime(64\\(\\d+\\)|\\b(?!\\())");
 
@@ -41,13 +44,13 @@ final class ShowCreateTable {
 
     /**
      * Returns whether {@code shown} changes whenever the meaning of the table's blocks does. It
-     * says nothing of the table behind a Distributed or Buffer one, nor of the server's time zone.
-     * And a proxy may have dropped the setting that adds the UUID.
+     * says nothing of the table behind a Distributed one, nor of the server's time zone. And a
+     * proxy may have dropped the setting that adds the UUID.
      */
     static boolean showsEveryChange(String shown, LiveTable live) {
         TableDefinition table = live.rules().table();
         return shown.contains(table.uuid())
-                && live.rules().storage().name().equals(table.name())
+                && !live.isDistributed()
                 && table.columns().stream()
                         .noneMatch(column -> TIME_IN_SERVER_ZONE.matcher(column.typeName()).find());
     }

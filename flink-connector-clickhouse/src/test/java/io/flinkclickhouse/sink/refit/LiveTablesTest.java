@@ -1,6 +1,7 @@
 package io.flinkclickhouse.sink.refit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkclickhouse.sink.config.SinkMode;
 import io.flinkclickhouse.sink.spec.TableSpec;
@@ -96,6 +97,17 @@ class LiveTablesTest {
         db.execute("ALTER TABLE $db.stored ADD COLUMN added Int8");
 
         assertThat(lookUp().rules().storage().column("added")).isPresent();
+    }
+
+    @Test
+    void aDetachedDistributedTableIsWaitedForThoughItsLocalTableIsUnseen() throws Exception {
+        db.execute(
+                "CREATE TABLE $db.t (id Int32, v String) ENGINE = Distributed(here, $db, unseen)");
+        lookUp();
+
+        db.execute("DETACH TABLE $db.t SYNC");
+
+        assertThatThrownBy(this::lookUp).hasMessageContaining("still loading");
     }
 
     @Test
