@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
@@ -16,6 +18,9 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,7 +51,7 @@ class StagingBufferTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"GENERIC", "BINARY", "OFF_HEAP", "JOINED", "JOINED_TWICE"})
+    @EnumSource
     void waitingValuesStayWithTheirRowsAmongBadRowsAndTombstones(RowForm form) {
         Random random = new Random(5);
         RowEncoder fast = Encoders.of(BINDINGS);
@@ -78,7 +83,7 @@ class StagingBufferTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"GENERIC", "BINARY", "OFF_HEAP", "JOINED", "JOINED_TWICE"})
+    @EnumSource
     void anOrdinaryRowIsStaged(RowForm form) {
         RowEncoder encoder = Encoders.of(BINDINGS);
         GenericRowData row = row(new Random(7));
@@ -87,6 +92,57 @@ class StagingBufferTest {
 
         // Only staged bytes are overestimated.
         assertThat(encoder.mostBytes()).isGreaterThan(encoder.bytes());
+    }
+
+    @Test
+    void rowsOfChangingFormAndArityKeepTheirOrder() {
+        Random random = new Random(9);
+        RowEncoder mixed = Encoders.of(BINDINGS);
+        RowEncoder generic = Encoders.of(BINDINGS);
+        // From 57 fields on, a binary row's slots begin one word later.
+        List<LogicalType> wideTypes = new ArrayList<>(TYPES);
+        wideTypes.addAll(Collections.nCopies(60, TYPES.get(0)));
+        RowForm form = RowForm.BINARY;
+        List<LogicalType> types = TYPES;
+        for (int i = 0; i < 2_000; i++) {
+            if (random.nextInt(20) == 0) {
+                form = RowForm.values()[random.nextInt(RowForm.values().length)];
+                types = random.nextBoolean() ? TYPES : wideTypes;
+            }
+            GenericRowData row = row(random);
+            row.setField(10, (byte) 0);
+            if (append(generic, RowForm.GENERIC, row, false).isEmpty()) {
+                GenericRowData padded = new GenericRowData(types.size());
+                IntStream.range(0, row.getArity())
+                        .forEach(f -> padded.setField(f, row.getField(f)));
+                mixed.append(form.of(padded, types));
+            }
+        }
+
+        assertThat(Encoders.bytes(mixed.block())).isEqualTo(Encoders.bytes(generic.block()));
+    }
+
+    @Test
+    void aBinaryRowMayBeReusedAtOnceAndTheSlotOfANullIsNotRead() {
+        ColumnBinding number = column(0, "INT", "Nullable(UInt8)", NullHandling.REFUSE);
+        ColumnBinding text = column(1, "STRING", "Nullable(String)", NullHandling.REFUSE);
+        RowEncoder binary = Encoders.of(number, text);
+        RowEncoder generic = Encoders.of(number, text);
+        GenericRowData values = GenericRowData.of(7, StringData.fromString("more than a slot"));
+        BinaryRowData row =
+                new RowDataSerializer(number.flinkType(), text.flinkType()).toBinaryRow(values);
+
+        binary.append(row);
+        for (int field = 0; field < 2; field++) {
+            row.setLong(field, Long.MAX_VALUE);
+            BinarySegmentUtils.bitSet(
+                    row.getSegments(), 0, BinaryRowData.HEADER_SIZE_IN_BITS + field);
+        }
+        binary.append(row);
+        generic.append(values);
+        generic.append(new GenericRowData(2));
+
+        assertThat(Encoders.bytes(binary.block())).isEqualTo(Encoders.bytes(generic.block()));
     }
 
     @Test
@@ -165,6 +221,8 @@ class StagingBufferTest {
         encoder.append(form.of(row, types));
         row.setField(width - 1, -1);
 
+        assertThat(Encoders.refusal(encoder, form.of(row, types)).column()).isEqualTo("c1000");
+        row.setField(width - 1, null);
         assertThat(Encoders.refusal(encoder, form.of(row, types)).column()).isEqualTo("c1000");
         assertThat(Encoders.json(encoder.block()))
                 .containsExactly(json.toString(), json.toString());

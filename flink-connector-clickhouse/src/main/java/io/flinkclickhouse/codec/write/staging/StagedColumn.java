@@ -52,6 +52,25 @@ abstract class StagedColumn {
         return takesNull || !isNull;
     }
 
+    final boolean takesNull() {
+        return takesNull;
+    }
+
+    /** Stages the NULL flags of binary rows, and their slots, with {@code ifNull} for a NULL. */
+    final void stageSlots(StagedBinaryRows in, int rows, long ifNull, long[] staged) {
+        for (int row = 0; row < rows; row++) {
+            staged[valuesAt + row] = in.slot(row, position);
+        }
+        if (nullable) {
+            for (int row = 0; row < rows; row++) {
+                // Where NULLs come at random, a branch would cost more than all the rest.
+                long flag = in.nullBit(row, position);
+                staged[flagsAt + row] = flag;
+                staged[valuesAt + row] = (staged[valuesAt + row] & (flag - 1)) | (ifNull & -flag);
+            }
+        }
+    }
+
     /** Moves the flags of the first {@code rows} staged rows into the writer's column. */
     final void flushFlags(long[] numbers, int rows, ColumnWriter writer) {
         NullableColumn column = writer.nullable();

@@ -80,22 +80,41 @@ final class StagedFixedColumn extends StagedColumn {
         }
     }
 
-    /**
-     * Stages the field from its eight bytes in a binary row, and returns false if it is declined.
-     */
-    boolean stage(boolean isNull, long slot, long[] staged, int row) {
-        return keep(isNull, slot << spareBits >> spareBits, staged, row);
+    /** Whether the field can have a value that the column does not take as it is. */
+    boolean isBounded() {
+        return lowest > Long.MIN_VALUE >> spareBits || highest < Long.MAX_VALUE >> spareBits;
+    }
+
+    /** Whether the field of a binary row is in the column's range, or NULL. */
+    boolean isInRange(StagedBinaryRows in, int row) {
+        return isInRange(valueIn(in.slot(row, position))) || in.nullBit(row, position) != 0;
+    }
+
+    private boolean isInRange(long bits) {
+        return bits >= lowest && bits <= highest;
+    }
+
+    private long valueIn(long slot) {
+        return slot << spareBits >> spareBits;
+    }
+
+    /** Appends the field of binary rows that have been checked. */
+    void flush(StagedBinaryRows in, long[] staged, int rows, ColumnWriter writer) {
+        stageSlots(in, rows, 0, staged);
+        if (spareBits > 0) {
+            for (int at = valuesAt; at < valuesAt + rows; at++) {
+                staged[at] = valueIn(staged[at]);
+            }
+        }
+        flush(staged, rows, writer);
     }
 
     /** Stages the field through the row's getter, and returns false if it is declined. */
     boolean stage(RowData in, long[] staged, int row) {
         boolean isNull = in.isNullAt(position);
-        return keep(isNull, isNull ? 0 : bitsIn(in), staged, row);
-    }
-
-    private boolean keep(boolean isNull, long bits, long[] staged, int row) {
-        staged[valuesAt + row] = isNull ? 0 : bits;
-        return stageFlag(isNull, staged, row) && (isNull || (bits >= lowest && bits <= highest));
+        long bits = isNull ? 0 : bitsIn(in);
+        staged[valuesAt + row] = bits;
+        return stageFlag(isNull, staged, row) && (isNull || isInRange(bits));
     }
 
     private long bitsIn(RowData in) {

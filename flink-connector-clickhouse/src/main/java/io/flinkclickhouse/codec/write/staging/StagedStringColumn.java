@@ -16,9 +16,10 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 
 /**
- * A staged String column. The strings are collected in a small array, each after its length, and
- * the staged number of a row is the offset at which its string ends. Writing them straight into the
- * column would spare a copy, but miss the cache for each string once rows go to many tables.
+ * A staged String column. Strings from getters are collected in a small array, each after its
+ * length, and the staged number of a row is the offset at which its string ends. Writing them
+ * straight into the column would spare a copy, but miss the cache for each string once rows go to
+ * many tables.
  */
 final class StagedStringColumn extends StagedColumn {
 
@@ -33,8 +34,8 @@ final class StagedStringColumn extends StagedColumn {
     /** Longer strings are left to the column writer, which enforces the limit on a row's size. */
     private static final int MAX_STRING_BYTES = 64 << 10;
 
-    /** Room for a string's length, and for the long that a short one is written as. */
-    private static final int MARGIN = 2 * Long.BYTES;
+    /** Room for a string's length. */
+    private static final int MARGIN = Integer.BYTES;
 
     /** The empty string in a binary row. */
     private static final long EMPTY_SLOT = Long.MIN_VALUE;
@@ -61,37 +62,20 @@ final class StagedStringColumn extends StagedColumn {
         return List.of(array, text);
     }
 
-    /**
-     * Stages the string that a binary row's slot stands for, and returns its size. The row starts
-     * at {@code base} in {@code memory}.
-     */
-    long stage(
-            boolean isNull,
-            long slotOrNull,
-            byte[] memory,
-            int base,
-            long[] staged,
-            byte[][] strings,
-            int row) {
-        if (!stageFlag(isNull, staged, row)) {
-            return DECLINED;
+    /** Appends the field of binary rows that have been checked. */
+    void flush(StagedBinaryRows in, long[] staged, int rows, ColumnWriter writer) {
+        stageSlots(in, rows, EMPTY_SLOT, staged);
+        flushFlags(staged, rows, writer);
+        StringColumn column = converterOf(writer).column();
+        for (int row = 0; row < rows; row++) {
+            long slot = staged[valuesAt + row];
+            if (slot < 0) {
+                column.appendShort(slot, FieldCursor.shortLength(slot));
+            } else {
+                int from = in.start(row) + (int) (slot >> Integer.SIZE);
+                column.append(in.bytes(), from, from + (int) slot);
+            }
         }
-        long slot = isNull ? EMPTY_SLOT : slotOrNull;
-        if (slot >= 0) {
-            return put(
-                    memory,
-                    base + (int) (slot >> Integer.SIZE),
-                    (int) slot,
-                    0,
-                    staged,
-                    strings,
-                    row);
-        }
-        int length = FieldCursor.shortLength(slot);
-        int start = (int) staged[valuesAt + row - 1];
-        LittleEndian.setLong(withRoom(strings, start, length), start, (slot << Byte.SIZE) | length);
-        staged[valuesAt + row] = start + 1L + length;
-        return 1L + length;
     }
 
     /** Stages the string through the row's getter, and returns its size. */

@@ -2,8 +2,6 @@ package io.flinkclickhouse.codec.write.staging;
 
 import io.flinkclickhouse.codec.write.ColumnWriter;
 import io.flinkclickhouse.codec.write.value.DirectCopyRange;
-import io.flinkclickhouse.codec.write.value.FieldCursor;
-import io.flinkclickhouse.transport.format.LittleEndian;
 import java.util.Arrays;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
@@ -12,15 +10,18 @@ import org.apache.flink.table.data.binary.BinarySection;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * The fast path for a row's strings and for the values in a {@link DirectCopyRange}. The values,
- * and the end offset of each string, are collected in a small array. They move to their columns
- * many rows at a time, which costs a fraction of growing every column for every row. The buffer
- * only takes a row or declines it: the column writers do all converting and refusing.
+ * The fast path for a row's strings and for the values in a {@link DirectCopyRange}. The values of
+ * a row that has getters, and the end offset of each string, are collected in a small array. A
+ * binary row is copied whole. The values move to their columns many rows at a time, which costs a
+ * fraction of growing every column for every row. The buffer only takes a row or declines it: the
+ * column writers do all converting and refusing.
  */
 @Internal
 public final class StagingBuffer {
 
     private static final int MAX_BYTES = 128 << 10;
+    private static final int MAX_BINARY_ROW_BYTES = 64 << 10;
+    private static final int NOT_BINARY = -1;
 
     private final StagingLayout layout;
     private final ColumnWriter[] writers;
@@ -29,7 +30,14 @@ public final class StagingBuffer {
     /** The staged bytes of each string column. */
     private final byte[][] strings;
 
-    private final FieldCursor copies = new FieldCursor();
+    private final StagedBinaryRows binaryRows = new StagedBinaryRows();
+
+    /**
+     * The arity of the staged rows if they are binary, else {@link #NOT_BINARY}. A row of another
+     * form is declined while any rows wait.
+     */
+    private int form;
+
     private int rows;
     private long bytes;
 
@@ -45,6 +53,7 @@ public final class StagingBuffer {
     /** Returns the memory that the buffer itself takes. */
     public long capacity() {
         return (long) Long.BYTES * staged.length
+                + binaryRows.bytes().length
                 + Arrays.stream(strings).mapToLong(array -> array.length).sum();
     }
 
@@ -55,53 +64,39 @@ public final class StagingBuffer {
 
     /** An upper bound of the staged rows' bytes in their columns, where Latin-1 text may double. */
     public long mostBytes() {
-        return 2 * bytes;
+        return form == NOT_BINARY ? 2 * bytes : bytes;
     }
 
     /**
      * Reads a row, and returns its size, or a negative number if the row is declined. The row
-     * counts only after {@link #keep}. Latin-1 text counts a byte for each char until it is
-     * flushed.
+     * counts only after {@link #keep}. Until it is flushed, Latin-1 text counts a byte for each
+     * char, and a binary row counts all its bytes.
      */
     public long read(RowData row) {
-        if (row.getArity() <= layout.lastPosition) {
+        int arity = row.getArity();
+        boolean binary = row instanceof BinarySection && BinaryRowData.LITTLE_ENDIAN;
+        int rowForm = binary ? arity : NOT_BINARY;
+        if (arity <= layout.lastPosition || (rowForm != form && rows > 0)) {
             return StagedStringColumn.DECLINED;
         }
-        return layout.bytesPerRow + (FieldCursor.isBinary(row) ? readBytes(row) : readFields(row));
+        form = rowForm;
+        return layout.bytesPerRow + (binary ? readBytes((BinarySection) row) : readFields(row));
     }
 
-    private long readBytes(RowData row) {
-        byte[] memory = copies.bytes((BinarySection) row);
-        int base = FieldCursor.offset((BinarySection) row);
-        int slots = base + BinaryRowData.calculateBitSetWidthInBytes(row.getArity());
-        for (StagedFixedColumn column : layout.fixedColumns) {
-            if (!column.stage(
-                    isNull(memory, base, column), slot(memory, slots, column), staged, rows)) {
+    private long readBytes(BinarySection row) {
+        if (row.getSizeInBytes() > MAX_BINARY_ROW_BYTES) {
+            return StagedStringColumn.DECLINED;
+        }
+        binaryRows.put(rows, row, form);
+        if (binaryRows.hasNullAmong(rows, layout.refusedNulls)) {
+            return StagedStringColumn.DECLINED;
+        }
+        for (StagedFixedColumn column : layout.boundedColumns) {
+            if (!column.isInRange(binaryRows, rows)) {
                 return StagedStringColumn.DECLINED;
             }
         }
-        long size = 0;
-        for (StagedStringColumn column : layout.stringColumns) {
-            size +=
-                    column.stage(
-                            isNull(memory, base, column),
-                            slot(memory, slots, column),
-                            memory,
-                            base,
-                            staged,
-                            strings,
-                            rows);
-        }
-        return size;
-    }
-
-    /** A binary row begins with a byte for its kind, and then a bit for each field. */
-    private static boolean isNull(byte[] memory, int base, StagedColumn column) {
-        return (memory[base + 1 + (column.position >>> 3)] & (1 << (column.position & 7))) != 0;
-    }
-
-    private static long slot(byte[] memory, int slots, StagedColumn column) {
-        return LittleEndian.getLong(memory, slots + column.position * Long.BYTES);
+        return row.getSizeInBytes();
     }
 
     private long readFields(RowData row) {
@@ -125,15 +120,30 @@ public final class StagingBuffer {
 
     /** Moves the staged rows into their columns. */
     public void flush() {
-        if (rows > 0) {
-            for (StagedFixedColumn column : layout.fixedColumns) {
-                column.flush(staged, rows, writers[column.index]);
-            }
-            for (StagedStringColumn column : layout.stringColumns) {
-                column.flush(staged, strings, rows, writers[column.index]);
-            }
+        if (rows > 0 && form == NOT_BINARY) {
+            flushFields();
+        } else if (rows > 0) {
+            flushBytes();
         }
         clear();
+    }
+
+    private void flushFields() {
+        for (StagedFixedColumn column : layout.fixedColumns) {
+            column.flush(staged, rows, writers[column.index]);
+        }
+        for (StagedStringColumn column : layout.stringColumns) {
+            column.flush(staged, strings, rows, writers[column.index]);
+        }
+    }
+
+    private void flushBytes() {
+        for (StagedFixedColumn column : layout.fixedColumns) {
+            column.flush(binaryRows, staged, rows, writers[column.index]);
+        }
+        for (StagedStringColumn column : layout.stringColumns) {
+            column.flush(binaryRows, staged, rows, writers[column.index]);
+        }
     }
 
     /** Drops the staged rows. */

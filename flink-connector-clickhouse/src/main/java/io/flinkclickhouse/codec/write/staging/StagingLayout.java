@@ -5,9 +5,11 @@ import com.google.common.collect.Interners;
 import io.flinkclickhouse.codec.write.ColumnWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,12 @@ final class StagingLayout {
     final StagedFixedColumn[] fixedColumns;
     final StagedStringColumn[] stringColumns;
     final int[] unstagedColumns;
+
+    /** Those of the fixed columns whose values need a check. */
+    final StagedFixedColumn[] boundedColumns;
+
+    /** The NULL bits that a binary row must not have, in the order of its first words. */
+    final long[] refusedNulls;
 
     /** The length of the buffer's array. */
     final int numbers;
@@ -68,6 +76,16 @@ final class StagingLayout {
         lastPosition = Arrays.stream(positions).max().orElse(-1);
         List<StagedColumn> staged = new ArrayList<>(fixed);
         staged.addAll(texts);
+        boundedColumns =
+                fixed.stream()
+                        .filter(StagedFixedColumn::isBounded)
+                        .toArray(StagedFixedColumn[]::new);
+        BitSet refused = new BitSet();
+        staged.stream()
+                .filter(column -> !column.takesNull())
+                .forEach(
+                        column -> refused.set(BinaryRowData.HEADER_SIZE_IN_BITS + column.position));
+        refusedNulls = refused.toLongArray();
         bytesPerRow = staged.stream().mapToInt(StagedColumn::bytesPerRow).sum();
         traits =
                 List.of(

@@ -50,13 +50,8 @@ public final class FieldCursor {
 
     private int nanoOfMillisecond;
 
-    /** Whether the row would be read straight from its bytes. */
-    public static boolean isBinary(RowData row) {
-        return row instanceof BinarySection && isReadable((BinarySection) row);
-    }
-
     public void pointTo(RowData value) {
-        if (isBinary(value)) {
+        if (value instanceof BinarySection && isReadable((BinarySection) value)) {
             BinarySection binary = (BinarySection) value;
             pointToRow(bytes(binary), offset(binary), value.getArity());
         } else {
@@ -90,12 +85,12 @@ public final class FieldCursor {
     }
 
     /** Where the data starts in {@link #bytes}. */
-    public static int offset(BinarySection binary) {
+    private static int offset(BinarySection binary) {
         return onHeap(binary) ? binary.getOffset() : 0;
     }
 
     /** The array that holds the data, or a copy that lasts until the next call. */
-    public byte[] bytes(BinarySection binary) {
+    private byte[] bytes(BinarySection binary) {
         if (onHeap(binary)) {
             return binary.getSegments()[0].getArray();
         }
