@@ -89,9 +89,9 @@ final class EventWriter
             TableId id = ((DataChangeEvent) event).tableId();
             if (latest == null || !latest.id().equals(id)) {
                 TableEvents table = open.get(id);
-                latest = table != null ? table : open(id, false);
+                latest = table != null ? table : open(id);
             }
-            latest.write((DataChangeEvent) event, engine, context);
+            latest.write((DataChangeEvent) event);
         } else if (event instanceof SchemaChangeEvent) {
             follow((SchemaChangeEvent) event);
         }
@@ -125,7 +125,7 @@ final class EventWriter
         if (event instanceof DropTableEvent) {
             dropped.add(name);
         } else if (reports && settings.accepts(name) && !dropped.contains(name)) {
-            open(id, true);
+            open(id);
         }
     }
 
@@ -144,7 +144,7 @@ final class EventWriter
         }
     }
 
-    private TableEvents open(TableId id, boolean atOnce) throws IOException, InterruptedException {
+    private TableEvents open(TableId id) throws IOException, InterruptedException {
         Schema schema =
                 Objects.requireNonNull(
                         schemas.get(id), () -> "A row of " + id + " came before its schema.");
@@ -166,10 +166,9 @@ final class EventWriter
                                         .mapToObj(columns::get)
                                         .map(column -> column.copy(namesNow.get(column.getName())))
                                         .collect(Collectors.toList())));
-        if (atOnce) {
-            engine.openTable(spec.route().orElseThrow());
-        }
-        TableEvents table = new TableEvents(id, schema, spec, kept);
+        TableEvents table =
+                new TableEvents(
+                        id, schema, spec, kept, engine.openTable(spec.route().orElseThrow()));
         open.put(id, table);
         return table;
     }

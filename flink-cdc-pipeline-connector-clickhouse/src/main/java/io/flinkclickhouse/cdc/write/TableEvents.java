@@ -2,8 +2,8 @@ package io.flinkclickhouse.cdc.write;
 
 import io.flinkclickhouse.cdc.config.RoutedChange;
 import io.flinkclickhouse.sink.spec.TableSpec;
+import io.flinkclickhouse.sink.write.ElementWriter;
 import java.io.IOException;
-import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.cdc.common.data.RecordData;
 import org.apache.flink.cdc.common.event.DataChangeEvent;
 import org.apache.flink.cdc.common.event.TableId;
@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableEvents {
     private final TableId id;
+    private final ElementWriter<RoutedChange> out;
     private final RoutedChange change;
     private final RecordReader reader;
     private final @Nullable ProjectedRowData withoutDropped;
@@ -32,7 +33,13 @@ final class TableEvents {
      *     they have now
      * @param kept the positions of those columns in {@code schema}
      */
-    TableEvents(TableId id, Schema schema, TableSpec spec, int[] kept) {
+    TableEvents(
+            TableId id,
+            Schema schema,
+            TableSpec spec,
+            int[] kept,
+            ElementWriter<RoutedChange> out) {
+        this.out = out;
         this.id = id;
         this.change = new RoutedChange(spec.route().orElseThrow());
         this.reader = new RecordReader(schema.getColumnDataTypes());
@@ -45,21 +52,20 @@ final class TableEvents {
         return id;
     }
 
-    void write(DataChangeEvent event, SinkWriter<RoutedChange> out, SinkWriter.Context context)
-            throws IOException, InterruptedException {
+    void write(DataChangeEvent event) throws IOException, InterruptedException {
         switch (event.op()) {
             case INSERT:
             case REPLACE:
-                out.write(change(RowKind.INSERT, event.after()), context);
+                out.write(change(RowKind.INSERT, event.after()));
                 break;
             case DELETE:
-                out.write(change(RowKind.DELETE, event.before()), context);
+                out.write(change(RowKind.DELETE, event.before()));
                 break;
             case UPDATE:
                 if (key == null || key.changesIn(event)) {
-                    out.write(change(RowKind.UPDATE_BEFORE, event.before()), context);
+                    out.write(change(RowKind.UPDATE_BEFORE, event.before()));
                 }
-                out.write(change(RowKind.UPDATE_AFTER, event.after()), context);
+                out.write(change(RowKind.UPDATE_AFTER, event.after()));
                 break;
         }
     }

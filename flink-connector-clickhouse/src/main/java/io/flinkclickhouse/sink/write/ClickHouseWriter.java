@@ -25,9 +25,13 @@ public final class ClickHouseWriter<T>
         engine.write(element);
     }
 
-    /** Prepares a table before its first row, and describes it in the registry. */
-    public void openTable(RoutedTable table) throws IOException, InterruptedException {
-        engine.openTable(table);
+    /**
+     * Prepares a table, and describes it in the registry. The result takes that table's elements
+     * without routing each, until {@link #closeTable}. If the table's name is refused, they are bad
+     * rows.
+     */
+    public ElementWriter<T> openTable(RoutedTable table) throws IOException, InterruptedException {
+        return engine.openTable(table);
     }
 
     /** Sends the table's rows, and forgets the table. Its next row prepares it again. */

@@ -19,7 +19,7 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the elements of one open table into its batches, and sets its bad rows aside. */
-final class TableWriter<T> {
+final class TableWriter<T> implements ElementWriter<T> {
     private final WriterSettings settings;
     private final TableSpec spec;
     private final ChangeReader<T> reader;
@@ -73,7 +73,8 @@ final class TableWriter<T> {
         return spec;
     }
 
-    void write(T element) throws IOException, InterruptedException {
+    @Override
+    public void write(T element) throws IOException, InterruptedException {
         RowData row = reader.rowOf(element);
         RowKind kind = reader.kindOf(element, row);
         if ((kind == RowKind.INSERT && takesEveryInsert) || takes(row, kind)) {

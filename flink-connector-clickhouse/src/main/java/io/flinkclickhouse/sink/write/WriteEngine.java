@@ -217,15 +217,18 @@ public final class WriteEngine<T> implements AutoCloseable {
             writer.write(element);
             return;
         }
-        Optional<String> refusal =
-                spec.route()
-                        .flatMap(route -> settings.routing())
-                        .flatMap(routing -> routing.refusalOf(spec.name()));
+        Optional<String> refusal = refusalOf(spec);
         if (refusal.isPresent()) {
             setAside(element, spec, refusal.get());
         } else {
             reopenTable(spec).write(element);
         }
+    }
+
+    private Optional<String> refusalOf(TableSpec spec) {
+        return spec.route()
+                .flatMap(route -> settings.routing())
+                .flatMap(routing -> routing.refusalOf(spec.name()));
     }
 
     private void setAside(T element, TableSpec spec, String refusal)
@@ -246,8 +249,12 @@ public final class WriteEngine<T> implements AutoCloseable {
         }
     }
 
-    void openTable(RoutedTable table) throws IOException, InterruptedException {
-        reopenTable(router.specOf(table));
+    ElementWriter<T> openTable(RoutedTable table) throws IOException, InterruptedException {
+        TableSpec spec = router.specOf(table);
+        Optional<String> refusal = refusalOf(spec);
+        return refusal.isPresent()
+                ? element -> setAside(element, spec, refusal.get())
+                : reopenTable(spec);
     }
 
     /** Prepares a table that is new to this subtask, or whose schema has changed. */
