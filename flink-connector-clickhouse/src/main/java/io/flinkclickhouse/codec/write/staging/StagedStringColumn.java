@@ -68,13 +68,7 @@ final class StagedStringColumn extends StagedColumn {
         flushFlags(staged, rows, writer);
         StringColumn column = converterOf(writer).column();
         for (int row = 0; row < rows; row++) {
-            long slot = staged[valuesAt + row];
-            if (slot < 0) {
-                column.appendShort(slot, FieldCursor.shortLength(slot));
-            } else {
-                int from = in.start(row) + (int) (slot >> Integer.SIZE);
-                column.append(in.bytes(), from, from + (int) slot);
-            }
+            FieldCursor.copyString(in.bytes(), in.start(row), staged[valuesAt + row], column);
         }
     }
 
@@ -86,23 +80,17 @@ final class StagedStringColumn extends StagedColumn {
         }
         if (isNull || !text) {
             byte[] bytes = isNull ? NO_BYTES : in.getBinary(position);
-            return put(bytes, 0, bytes.length, 0, staged, strings, row);
+            return put(bytes, 0, staged, strings, row);
         }
         StringData value = in.getString(position);
         byte[] latin1 = Utf8Text.latin1(value);
         return latin1 != null
-                ? put(latin1, 0, latin1.length, LATIN1, staged, strings, row)
+                ? put(latin1, LATIN1, staged, strings, row)
                 : putEncoded(value, staged, strings, row);
     }
 
-    private long put(
-            byte[] source,
-            int offset,
-            int length,
-            long mark,
-            long[] staged,
-            byte[][] strings,
-            int row) {
+    private long put(byte[] source, long mark, long[] staged, byte[][] strings, int row) {
+        int length = source.length;
         if (length > MAX_STRING_BYTES) {
             return DECLINED;
         }
@@ -110,7 +98,7 @@ final class StagedStringColumn extends StagedColumn {
         byte[] target = withRoom(strings, start, length);
         int at = NativeOutput.putVarInt(target, start, length);
         staged[valuesAt + row] = mark | (at + length);
-        System.arraycopy(source, offset, target, at, length);
+        System.arraycopy(source, 0, target, at, length);
         return (long) at + length - start;
     }
 

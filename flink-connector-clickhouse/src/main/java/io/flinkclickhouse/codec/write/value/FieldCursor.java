@@ -278,19 +278,20 @@ public final class FieldCursor {
         }
     }
 
-    /**
-     * A slot's top bit marks up to seven bytes that lie in the slot itself, beside their length.
-     */
-    public static int shortLength(long slot) {
-        return (int) (slot >>> 56) & 0x7F;
+    private void copyInPlace(byte[] bytes, int i, StringColumn out) {
+        copyString(bytes, base, slot(bytes, i), out);
     }
 
-    private void copyInPlace(byte[] bytes, int i, StringColumn out) {
-        long slot = slot(bytes, i);
+    /**
+     * Appends the string that a slot stands for, in a row or an array that starts at {@code base}.
+     * A slot's top bit marks up to seven bytes that lie in the slot itself, beside their length.
+     */
+    public static void copyString(byte[] bytes, int base, long slot, StringColumn out) {
         if (slot < 0) {
-            out.appendShort(slot, shortLength(slot));
+            out.appendShort(slot, (int) (slot >>> 56) & 0x7F);
         } else {
-            out.append(bytes, target(slot), target(slot) + (int) slot);
+            int from = base + (int) (slot >> Integer.SIZE);
+            out.append(bytes, from, from + (int) slot);
         }
     }
 
