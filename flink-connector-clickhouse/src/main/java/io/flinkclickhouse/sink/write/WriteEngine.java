@@ -217,18 +217,18 @@ public final class WriteEngine<T> implements AutoCloseable {
             writer.write(element);
             return;
         }
-        Optional<String> refusal = refusalOf(spec);
-        if (refusal.isPresent()) {
-            setAside(element, spec, refusal.get());
-        } else {
-            reopenTable(spec).write(element);
-        }
+        openOrRefuse(spec).write(element);
     }
 
-    private Optional<String> refusalOf(TableSpec spec) {
-        return spec.route()
-                .flatMap(route -> settings.routing())
-                .flatMap(routing -> routing.refusalOf(spec.name()));
+    /** Returns the table's new writer, or one that sets rows aside if its name is refused. */
+    private ElementWriter<T> openOrRefuse(TableSpec spec) throws IOException, InterruptedException {
+        Optional<String> refusal =
+                spec.route()
+                        .flatMap(route -> settings.routing())
+                        .flatMap(routing -> routing.refusalOf(spec.name()));
+        return refusal.isPresent()
+                ? element -> setAside(element, spec, refusal.get())
+                : reopenTable(spec);
     }
 
     private void setAside(T element, TableSpec spec, String refusal)
@@ -250,11 +250,7 @@ public final class WriteEngine<T> implements AutoCloseable {
     }
 
     ElementWriter<T> openTable(RoutedTable table) throws IOException, InterruptedException {
-        TableSpec spec = router.specOf(table);
-        Optional<String> refusal = refusalOf(spec);
-        return refusal.isPresent()
-                ? element -> setAside(element, spec, refusal.get())
-                : reopenTable(spec);
+        return openOrRefuse(router.specOf(table));
     }
 
     /** Prepares a table that is new to this subtask, or whose schema has changed. */
